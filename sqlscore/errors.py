@@ -1,8 +1,11 @@
-"""Errors that a user can act on: each message names the cause and the remedy, on one line."""
+"""Errors that a user can act on, each naming the cause and the remedy on one line; and the log of notices."""
 
+import logging
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+log = logging.getLogger("sqlscore")  # notices are warnings, and progress is info
 
 
 class SqlscoreError(Exception):
@@ -37,6 +40,10 @@ def masked(text: str) -> str:
 def listed(values: Iterable[object], most: int = 8) -> str:
     shown = [repr(value) for value in values]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -1,19 +1,17 @@
 """scikit-learn estimators. They fit as `sqlscore.fit` does, and predict and transform through the scoring SQL."""
 
-import logging
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from sqlscore.errors import DataError, SpecError, listed
+from sqlscore.errors import DataError, SpecError, listed, log
 from sqlscore.fitting.binning import Binner
 from sqlscore.fitting.fit import fit
 from sqlscore.fitting.profile import open_sample, profile
@@ -23,8 +21,6 @@ from sqlscore.model.card import Card
 from sqlscore.model.spec import Spec, SpecSource, load_spec
 from sqlscore.scoring.score import score
 from sqlscore.warehouse.files.headers import column_names
-
-log = logging.getLogger("sqlscore")
 
 
 class _OnTables(BaseEstimator):
@@ -139,7 +135,7 @@ class ScorecardClassifier(ClassifierMixin, _OnTables):
         try:
             card = fit(table, spec=spec)
             # With the user's own label, the card can be validated on the user's own data.
-            self.card_ = replace(card, spec=replace(card.spec, bad=(value_text(self.bad_),)))
+            self.card_ = card.replace(spec=card.spec.replace(bad=(value_text(self.bad_),)))
         except NoVariableError as error:
             log.warning("%s Until then, every row gets the training bad rate.", error)
         self.bad_rate_ = float(np.average(table[spec.target], weights=table[spec.weight] if spec.weight else None))

@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 from sqlscore import __version__
-from sqlscore.errors import SqlscoreError, masked, suggest
+from sqlscore.errors import SqlscoreError, log, masked, suggest
 
 # Each command's module, and its name there.
 COMMANDS = {
@@ -67,7 +67,7 @@ class Notices(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    log, notices = logging.getLogger("sqlscore"), Notices()
+    notices = Notices()
     log.setLevel(logging.INFO)
     log.addHandler(notices)
     # A kill then unwinds like Ctrl-C: queries are cancelled and scratch files removed.

@@ -6,7 +6,8 @@ from typing import Any
 import click
 from msgspec import inspect
 
-from sqlscore.model.options import Frozen, unwrap
+from sqlscore.model.options import unwrap
+from sqlscore.model.records import Frozen
 
 Decorator = Callable[[Any], Any]
 TYPES = {inspect.IntType: click.INT, inspect.FloatType: click.FLOAT}

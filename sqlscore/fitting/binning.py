@@ -1,18 +1,17 @@
 """From a column's histogram to its bins, with the modeller's edits kept exactly."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace as with_fields
 
 from sqlscore.errors import SpecError, listed, suggest
 from sqlscore.fitting.counting import Plan, with_counts
 from sqlscore.fitting.profile import typed_value
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.bins import MISSING_WORDS, Bin, Variable, value_text
+from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
 from sqlscore.stats import cuts as cutting
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, Histogram, total, weight
@@ -25,8 +24,7 @@ RARE_ROWS, RARE_SHARE = 15, 0.005  # a category with fewer rows has too little e
 LEAST_ROWS = 30
 
 
-@dataclass(frozen=True)
-class Binner:
+class Binner(Record, frozen=True):
     plan: Plan
     histogram: Histogram
     spec: Spec
@@ -139,7 +137,7 @@ class Binner:
             raise SpecError(
                 f"Column {self.plan.name!r} is raw under this method, so missing cannot join a range. Give it cuts."
             )
-        counted[place] = (with_fields(host, missing=True, values=host.values + own.values), held + counts)
+        counted[place] = (host.replace(missing=True, values=host.values + own.values), held + counts)
         return counted
 
     def _ranges(self) -> tuple[Counted, Any]:
@@ -249,4 +247,4 @@ def with_evidence(variable: Variable, spec: Spec) -> Variable:
     counts = bin_counts(variable)
     scaled = counts * counts[:, ROWS].sum() / weight(counts).sum()
     fitted = woe(scaled[:, GOODS], scaled[:, BADS], spec.setting("shrinkage"))
-    return with_fields(variable.with_bins(woe=[*fitted[:-1].tolist(), 0.0]), iv=raw_iv(variable))
+    return variable.with_bins(woe=[*fitted[:-1].tolist(), 0.0]).replace(iv=raw_iv(variable))

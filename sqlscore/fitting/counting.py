@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Variable, value_text
 from sqlscore.model.card import ScoreCounts
+from sqlscore.model.records import Record
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, Histogram, as_counts, weight
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.render import STRAY
@@ -23,8 +23,7 @@ HEAVY_SHARE = 0.05  # a bucket with more of the rows, and several values, is cou
 REFINEMENTS = 3
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Record, frozen=True):
     """How to count one column."""
 
     name: str
@@ -49,13 +48,13 @@ def count_values(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, 
         histograms |= {plan.name: _levels(found[plan.name]) for plan in group}
     strays = {name for sample in samples for name, column in sample.columns.items() if column.stray}
     group = [
-        replace(plan, codes=plan.codes + (STRAY,) * (plan.name in strays)) for plan in plans if not plan.categorical
+        plan.replace(codes=plan.codes + (STRAY,) * (plan.name in strays)) for plan in plans if not plan.categorical
     ]
     for _ in range(REFINEMENTS + 1):
         found = _ask(samples, "fit/count_numbers", group)
         histograms |= {plan.name: _buckets(plan, found[plan.name]) for plan in group}
         finer = ((plan, _windows(histograms[plan.name])) for plan in group if not plan.cuts)
-        group = [replace(plan, windows=windows + plan.windows) for plan, windows in finer if windows]
+        group = [plan.replace(windows=windows + plan.windows) for plan, windows in finer if windows]
     return {plan.name: histograms[plan.name] for plan in plans}
 
 

@@ -5,7 +5,6 @@ A warehouse computes each sum in SQL. DuckDB streams one-byte bin numbers into N
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import combinations_with_replacement, islice
 from operator import add
@@ -16,6 +15,7 @@ import numpy as np
 from sqlscore.fitting.counting import count_scores
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Variable
+from sqlscore.model.records import Record
 from sqlscore.stats.logit import Sums, residuals, row_sums
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.render import render
@@ -23,8 +23,7 @@ from sqlscore.warehouse.render import render
 BLOCK_ROWS = 16_384
 
 
-@dataclass(frozen=True, eq=False)
-class Term:
+class Term(Record, frozen=True, eq=False):
     """One column of a regression: a value for each bin of a variable, with a curve in place of the ranges' values."""
 
     name: str
@@ -81,8 +80,7 @@ class InSql:
         return count_scores(self.sample, variables, bounds)
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Record, frozen=True):
     """Some rows, all on one side of the split."""
 
     held: bool

@@ -1,9 +1,9 @@
 """The bins alone: as WOE tables to read, or as a spec to edit."""
 
-import logging
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sqlscore.errors import log
 from sqlscore.fitting.binning import Binner, bin_counts, half_row
 from sqlscore.fitting.counting import COLUMNS_A_QUERY, count_values
 from sqlscore.fitting.fit import UNDERSAMPLERS, fit_profile
@@ -11,18 +11,13 @@ from sqlscore.fitting.profile import open_sample, profile
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.spec_writer import spec_text
 from sqlscore.fitting.split import hold_out
+from sqlscore.lazy import pd
 from sqlscore.model.parts import Rows, iv_band, tidy
 from sqlscore.model.spec import ENSEMBLES, SpecSource
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-log = logging.getLogger("sqlscore")
 
 
 def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **options: Any) -> "pd.DataFrame":
     """Every usable column's bins over all rows, with raw WOE and IV computed in SQL."""
-    import pandas as pd
 
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         counted = profile([sample], settings)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from sqlscore.errors import SpecError
 from sqlscore.fitting.counting import score_counts
@@ -21,7 +20,7 @@ def with_performance(card: Card, tables: Sequence[np.ndarray]) -> Card:
     """`tables` are count_scores() of each sample; any after the first hold inferred rejects."""
     samples = {"train": score_counts(tables, held=False), "hold-out": score_counts(tables, held=True)}
     samples |= {"train, accepts only": score_counts(tables[:1], held=False)} if len(tables) > 1 else {}
-    return replace(card, samples={name: _performance(counts) for name, counts in samples.items() if counts})
+    return card.replace(samples={name: _performance(counts) for name, counts in samples.items() if counts})
 
 
 def with_fitted_pd(card: Card) -> Card:
@@ -31,7 +30,7 @@ def with_fitted_pd(card: Card) -> Card:
     if slope >= 0:  # a score with no skill still keeps its order
         slope = -1e-6
         intercept = shift_to_mean(slope * scores, goods + bads, bads.sum() / (goods + bads).sum())
-    return replace(card, calibration=Calibration(intercept=intercept, slope=slope))
+    return card.replace(calibration=Calibration(intercept=intercept, slope=slope))
 
 
 def with_central_tendency(card: Card) -> Card:
@@ -40,7 +39,7 @@ def with_central_tendency(card: Card) -> Card:
         return card
     (scores, goods, bads), line = _training(card), card.calibration
     shift = shift_to_mean(line.intercept + line.slope * scores, goods + bads, card.spec.central_tendency)
-    return replace(card, calibration=replace(line, intercept=line.intercept + shift))
+    return card.replace(calibration=line.replace(intercept=line.intercept + shift))
 
 
 def with_ratings(card: Card) -> Card:
@@ -60,7 +59,7 @@ def with_ratings(card: Card) -> Card:
     else:
         return card
     ratings = (Rating(name=name, min_total=cut) for name, cut in zip(rule.names, [*cuts, None], strict=False))
-    return replace(card, ratings=tuple(ratings))
+    return card.replace(ratings=tuple(ratings))
 
 
 def with_references(card: Card, samples: Sequence[Sample]) -> Card:
@@ -75,8 +74,8 @@ def with_references(card: Card, samples: Sequence[Sample]) -> Card:
     else:
         means = np.array([np.average(v.points, weights=[one.count for one in v.bins]) for v in card.variables])
     references = np.floor(np.round(means * 100, 5) + 0.5)
-    return replace(
-        card, variables=tuple(replace(v, reference=int(r)) for v, r in zip(card.variables, references, strict=True))
+    return card.replace(
+        variables=tuple(v.replace(reference=int(r)) for v, r in zip(card.variables, references, strict=True))
     )
 
 

@@ -1,11 +1,9 @@
 """The steps of a fit, in order."""
 
-import logging
 from importlib import import_module
 from typing import Any
 
-from msgspec.structs import replace
-
+from sqlscore.errors import log
 from sqlscore.fitting import finishing
 from sqlscore.fitting.binning import Binner, raw_iv
 from sqlscore.fitting.counting import count_scores, count_values, recount
@@ -18,7 +16,6 @@ from sqlscore.fitting.split import hold_out
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
 
-log = logging.getLogger("sqlscore")
 UNDERSAMPLERS = ("under", "fisher-under")
 MORE_GOODS = 4  # how many times as many goods the next try keeps
 
@@ -81,7 +78,7 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
         except NoVariableError:
             if spec.resample not in UNDERSAMPLERS or resampled.samples is real.samples:
                 raise
-            spec = replace(spec, ratio=spec.ratio * MORE_GOODS)
+            spec = spec.replace(ratio=spec.ratio * MORE_GOODS)
 
 
 def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = False) -> Card:
@@ -105,7 +102,7 @@ def _finish(fitted: Fitted, training: Training, recounted: bool) -> Card:
     spec, screening, variables = training.spec, training.screening, fitted.variables
     resampled = training.samples is not training.real
     if resampled and recounted:
-        variables = [replace(one, iv=raw_iv(one)) for one in recount(training.real, variables)]
+        variables = [one.replace(iv=raw_iv(one)) for one in recount(training.real, variables)]
     if fitted.design and not resampled:
         tables = [part.count_scores(variables, fitted.bounds) for part in fitted.design.parts]
     else:

@@ -1,7 +1,5 @@
 """A points table made elsewhere, as a card."""
 
-import dataclasses
-import logging
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -9,25 +7,24 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
 from typing import Any, cast
 
-from msgspec.structs import replace
-
-from sqlscore.errors import DataError, SpecError, listed, suggest
+from sqlscore.errors import DataError, SpecError, listed, log, suggest
 from sqlscore.fitting import finishing
 from sqlscore.fitting.binning import with_evidence
 from sqlscore.fitting.counting import count_scores, recount
 from sqlscore.fitting.labels import read_number
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.fitting.tabled import Entry, read_variable
+from sqlscore.lazy import pd
 from sqlscore.model.bins import number_text
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.options import Access, Reading, Rounding, parse, split_options
+from sqlscore.model.records import Record
 from sqlscore.model.spec import MOST_VARIABLES, Spec, SpecSource, load_spec
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Engine
 from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.opening import open_engine, open_source, read_source
 
-log = logging.getLogger("sqlscore")
 HEADERS = {
     "variable": ("variable", "characteristic", "feature"),
     "bin": ("bin", "attribute", "range", "category"),
@@ -44,8 +41,7 @@ USUAL_DECIMALS = 4
 CURVE_DECIMALS = 2
 
 
-@dataclasses.dataclass(frozen=True)
-class Line:
+class Line(Record, frozen=True):
     """A row of the table, as text."""
 
     place: Callable[[], str]  # finding a line of a file reads it again, so only an error asks
@@ -84,7 +80,7 @@ def import_card(
         card = _card(lines, mark, wanted, parse(rounding, Rounding).decimals)
     # Only a scale that was never given is the default object itself; one given with the same values is not.
     if wanted.scale is not Spec().scale:
-        card = replace(card, calibration=Calibration.of(wanted.scale))
+        card = card.replace(calibration=Calibration.of(wanted.scale))
     if data is not None:
         card = _with_data(card, data, parse(access, Access))
     card = finishing.with_ratings(card)
@@ -126,7 +122,6 @@ def _read_lines(engine: Engine, table: Any, reading: Reading) -> tuple[list[Line
 
 def _plain_frame(table: Any) -> Any:
     """scorecardpy's card is a dict of frames, and optbinning's holds arrays of categories."""
-    import pandas as pd
 
     def plain(cell: Any) -> Any:
         if pd.api.types.is_list_like(cell):
@@ -152,7 +147,7 @@ def _card(lines: Sequence[Line], mark: str | None, spec: Spec, decimals: int | N
     assumed: dict[str, list[str]] = {}
     first, *others = (read_variable(own, spec, mark, assumed) for own in entries.values())
     first = first.with_bins(points=[points + base for points in first.points])
-    first = replace(first, curve=tuple((x, y + base) for x, y in first.curve))
+    first = first.replace(curve=tuple((x, y + base) for x, y in first.curve))
     notes = [f"{note}: {listed(names)}." for note, names in assumed.items()]
     limits = [lines[0].cells[name] for name in ("min_score", "max_score")]
     low, high = (_units(lines[0], lines[0].number(one or "0", "limit"), decimals) for one in limits)
@@ -162,7 +157,7 @@ def _card(lines: Sequence[Line], mark: str | None, spec: Spec, decimals: int | N
     if exact > decimals:
         most = (len(entries) + bool(base)) / 2 / 10**decimals
         notes.append(f"Points were rounded to {decimals} decimals, which moves a score by {most:g} at most.")
-    return replace(card, notes=tuple(notes))
+    return card.replace(notes=tuple(notes))
 
 
 def _entries(lines: Sequence[Line], decimals: int) -> tuple[dict[str, list[Entry]], int]:
@@ -209,16 +204,16 @@ def _with_data(card: Card, data: Any, access: Access) -> Card:
         if spec.target is None and spec.weight:
             raise SpecError("--weight is read beside the outcome. Give --target too.")
         sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
-        sample = dataclasses.replace(sample, columns=columns)
+        sample = sample.replace(columns=columns)
         if not len(scores := count_scores(sample, card.variables, card.bounds)):
             raise DataError("The data has no rows. Check the file, table or query.")
         variables, notes = recount([sample], card.variables), [*card.notes, *sample.notes]
         if spec.target:
-            variables = [with_evidence(one, replace(spec, shrinkage=0)) for one in variables]
+            variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
         else:
             notes.append("No --target was given, so every reference row is counted as good and no bad rate is known.")
         for one in variables:
             if unseen := one.bins[-1].rows:
                 notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
-        card = finishing.with_performance(replace(card, variables=tuple(variables), notes=tuple(notes)), [scores])
+        card = finishing.with_performance(card.replace(variables=tuple(variables), notes=tuple(notes)), [scores])
         return finishing.with_references(finishing.with_central_tendency(card), [sample])

@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from sqlscore.model.records import Record
+
 PLAIN = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|inf(?:inity)?)"
 NUMBER = rf"(?:[-+]?[1-9]\d{{0,2}}(?:,\d{{3}})+(?:\.\d+)?|{PLAIN})"
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -35,8 +37,7 @@ MISSING = ("missing", "missing value", "missing values", "null", "nan", "(blank)
 UNSEEN = ("unseen", "else", "otherwise", "all other", "all others", "any other")
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Record, frozen=True):
     """A range as it was written. Its ends are decimals, which remember how many digits they were given."""
 
     low: Decimal

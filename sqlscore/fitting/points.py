@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from sqlscore.fitting.design import Term, variables_of
 from sqlscore.model.bins import Variable
@@ -31,7 +30,7 @@ def allot(terms: Sequence[Term], factors: np.ndarray, base: float, spec: Spec) -
         # Rounding errs the same way for all the rows of a big bin; the next variable makes up for it.
         carried = float(np.average(exact - points, weights=[one.count for one in variable.bins]))
         curve = tuple((float(x), math.floor(y + 0.5)) for x, y in knots)
-        variable = replace(variable.with_bins(points=map(int, points)), curve=curve)
+        variable = variable.with_bins(points=map(int, points)).replace(curve=curve)
         variables.append(with_unseen_rule(variable, spec))
     return variables
 

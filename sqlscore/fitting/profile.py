@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace as with_fields
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values
@@ -17,6 +15,7 @@ from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.model.bins import value_text
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, parse, split_options
+from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource, load_spec
 from sqlscore.stats.histogram import ROWS, Histogram
 from sqlscore.warehouse.engine import Column
@@ -31,8 +30,7 @@ DATE_TEXT = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4}
 NUMBER_TEXT = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?%?")
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(Record, frozen=True):
     """The training rows as histograms. It depends on no method or resampler, so several fits may share it."""
 
     samples: list[Sample]
@@ -50,7 +48,7 @@ def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iter
     with open_source(data, parse(access, Access), wanted) as source:
         wanted = _respelled(wanted, source)
         source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
-        yield replace(label(source, wanted), columns=source.columns), wanted
+        yield label(source, wanted).replace(columns=source.columns), wanted
 
 
 def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
@@ -67,7 +65,7 @@ def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
     reasons |= {name: "excluded" for name in samples[0].columns if spec.only and name not in spec.only}
     reasons |= {name: f"the {role} column" for role, name in roles.items() if name}
     if lacking := {n: c for n, c in samples[0].columns.items() if any(n not in one.columns for one in samples)}:
-        alone = profile([replace(samples[0], columns=lacking)], spec).screening.reasons
+        alone = profile([samples[0].replace(columns=lacking)], spec).screening.reasons
         reasons = dict.fromkeys(lacking, "absent or almost empty among the rejects") | alone | reasons
     plans = {}
     for name, column in samples[0].columns.items():
@@ -125,7 +123,7 @@ def _respelled(spec: Spec, source: Source) -> Spec:
     for name, one in spec.columns.items():
         if columns.setdefault(source.find(name).name, one) is not one:
             raise SpecError(f"The spec has two tables for column {source.find(name).name!r}. Merge them.")
-    return with_fields(spec, columns=columns, **fields)
+    return spec.replace(columns=columns, **fields)
 
 
 def _declared_kind(column: ColumnSpec) -> str | None:
@@ -144,7 +142,7 @@ def _plan(column: Column, spec: Spec) -> Plan:
     if plan.categorical:
         return plan
     codes = spec.special if wanted.special is None else [code for group in wanted.special for code in group]
-    return replace(plan, codes=tuple(dict.fromkeys(typed_value(code, plan) for code in codes)), cuts=wanted.cuts or ())
+    return plan.replace(codes=tuple(dict.fromkeys(typed_value(code, plan) for code in codes)), cuts=wanted.cuts or ())
 
 
 def _constant(histogram: Histogram) -> str | None:

@@ -1,13 +1,12 @@
 """The logit over a design, and the choice of the terms that stay in it."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from sqlscore.errors import SpecError
+from sqlscore.errors import SpecError, log
 from sqlscore.fitting.design import Design, Term
 from sqlscore.fitting.screening import Screening
 from sqlscore.fitting.screens import screen_together
@@ -15,7 +14,6 @@ from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.model.spec import Spec
 from sqlscore.stats.logit import Logit, first_guess, newton, p_value
 
-log = logging.getLogger("sqlscore")
 SPARE_VARIABLES = 6  # kept beyond the cap until the logit itself can choose among them
 SEPARATION_RIDGE = 0.1
 

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace as with_fields
 
 from sqlscore.errors import DataError, listed
 from sqlscore.fitting.binning import Binner
@@ -41,13 +39,13 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
     except DataError as error:
         raise DataError(f"In the rejects: {error}") from None
     lacking = tuple(name for name in known.plans if name not in declined.columns)
-    judging = with_fields(spec, exclude=spec.exclude + lacking, resample="none", central_tendency=None)
+    judging = spec.replace(exclude=spec.exclude + lacking, resample="none", central_tendency=None)
     for name in filter(lambda name: spec.column(name).force, lacking):
         raise DataError(f"Column {name!r} is forced into the model, but the rejects lack it. Do not force it.")
     card = fit([accepts], judging)
 
     counts = _counts(declined, card)
-    declined = replace(declined, labelled=_before_holdout(declined, spec))
+    declined = declined.replace(labelled=_before_holdout(declined, spec))
     training = _counts(declined, card) if declined.labelled else counts
     accepted = {name: _weight(one.counts) for name, one in card.samples.items()}
     share = spec.reject_share or _weight(counts) / (_weight(counts) + sum(accepted.values()))
@@ -60,7 +58,7 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
     chance, rule = METHODS[spec.inference](card, training, spec, sql)
     scored = _scored(declined, card)
     bads, goods = (
-        replace(scored, bad=Sql(bad), weight=sql.weight(part, factor), labelled=sql.is_positive(part))
+        scored.replace(bad=Sql(bad), weight=sql.weight(part, factor), labelled=sql.is_positive(part))
         for bad, part in ((1, sql.share(chance, True)), (0, sql.share(chance, False)))
     )
     rate = count_scores(bads, card.variables, card.bounds)[:, -1].sum() / (factor * _weight(training))
@@ -74,7 +72,7 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
     ]
     if lacking:
         notes.append(f"Left out, being absent or almost empty among the rejects: {', '.join(lacking)}.")
-    return [accepts, replace(bads, notes=tuple(notes)), goods]
+    return [accepts, bads.replace(notes=tuple(notes)), goods]
 
 
 def _fuzzy(card: Card, rejects: ScoreCounts, spec: Spec, sql: Any) -> tuple[Sql, str]:
@@ -111,7 +109,7 @@ METHODS = {"fuzzy": _fuzzy, "hard": _hard, "parcelling": _parcelling}
 
 def _uplifted(card: Card, spec: Spec) -> Calibration:
     line = card.calibration or Calibration.of(spec.scale)
-    return with_fields(line, intercept=line.intercept + math.log(spec.uplift))
+    return line.replace(intercept=line.intercept + math.log(spec.uplift))
 
 
 def _unlabelled(source: Source, spec: Spec) -> Sample:
@@ -119,10 +117,10 @@ def _unlabelled(source: Source, spec: Spec) -> Sample:
     weight, key = _found(source, spec.weight), _found(source, spec.id)
     source = source.typed(dict.fromkeys(source.columns, "text") | ({weight: "number"} if weight else {}))
     outcome = Column("sqlscore_outcome", "number", "INTEGER", Sql("0"))
-    marked = replace(source, columns=source.columns | {outcome.name: outcome})
+    marked = source.replace(columns=source.columns | {outcome.name: outcome})
     sample = label(marked, Spec(target=outcome.name, weight=weight), fitting=False)
-    sample = replace(sample, source=source)
-    return sample if spec.resample == "none" else keyed(sample, with_fields(spec, id=key))
+    sample = sample.replace(source=source)
+    return sample if spec.resample == "none" else keyed(sample, spec.replace(id=key))
 
 
 def _with_columns(rejects: Sample, known: Profile, spec: Spec) -> Sample:
@@ -130,12 +128,12 @@ def _with_columns(rejects: Sample, known: Profile, spec: Spec) -> Sample:
     plans = [plan for name, plan in known.plans.items() if _found(rejects.source, name)]
     variables = [Binner(plan, known.histograms[plan.name], spec, known.screening).variable() for plan in plans]
     columns = {one.name: column for one, column in zip(variables, rejects.source.inputs(variables), strict=True)}
-    for name, histogram in count_values([replace(rejects, columns=columns)], plans).items():
+    for name, histogram in count_values([rejects.replace(columns=columns)], plans).items():
         if _filled(histogram) < LEAST_FILLED * _filled(known.histograms[name]) and not spec.column(name).force:
             del columns[name]
     if not columns:
         raise DataError(f"None of {listed(known.plans)} is there and filled. Give the same columns as the accepts'.")
-    return replace(rejects, columns=columns)
+    return rejects.replace(columns=columns)
 
 
 def _before_holdout(rejects: Sample, spec: Spec) -> Sql | None:
@@ -152,7 +150,7 @@ def _scored(rejects: Sample, card: Card) -> Sample:
     query = _macros(rejects.source).scored(rejects, card)
     # DuckDB scans once a column, and would score the rows each time.
     relation = engine.temporary(query) if isinstance(engine, Duck) else Sql(f"({query})")
-    columns = {name: replace(one, sql=Sql(f"sq_in{at}")) for at, (name, one) in enumerate(rejects.columns.items())}
+    columns = {name: one.replace(sql=Sql(f"sq_in{at}")) for at, (name, one) in enumerate(rejects.columns.items())}
     key = Sql("sq_key") if rejects.key else None
     return Sample(Source(engine, relation, columns), rejects.bad, rejects.rows, columns, key=key)
 

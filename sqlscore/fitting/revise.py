@@ -1,13 +1,11 @@
 """Changing a fitted card: new coefficients on its bins, or a new level of pd."""
 
-import logging
 import math
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
-from sqlscore.errors import DataError, ModelError, listed
+from sqlscore.errors import DataError, ModelError, listed, log
 from sqlscore.fitting import finishing
 from sqlscore.fitting.fit import fit
 from sqlscore.fitting.screening import ForcedError
@@ -19,8 +17,6 @@ from sqlscore.model.options import Reading
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource, load_spec
 from sqlscore.model.storage import Model, load
 
-log = logging.getLogger("sqlscore")
-
 
 def refit(model: Model, data: Any, **options: Any) -> Card:
     """New WOE, coefficients and points from `data`, on the card's own variables and bins."""
@@ -31,7 +27,7 @@ def refit(model: Model, data: Any, **options: Any) -> Card:
     columns = {one.name: _frozen(one, card.spec) for one in card.variables}
     # How the old file was written, and which of its columns were left out, says nothing of the new one.
     unread = {name: getattr(Reading(), name) for name in Reading.__struct_fields__}
-    spec = replace(card.spec, columns=columns, exclude=(), force=(), only=tuple(columns), max_variables=None, **unread)
+    spec = card.spec.replace(columns=columns, exclude=(), force=(), only=tuple(columns), max_variables=None, **unread)
     try:
         refitted = fit(data, spec=spec, **options)
     except ForcedError as error:
@@ -39,10 +35,10 @@ def refit(model: Model, data: Any, **options: Any) -> Card:
         raise DataError(f"In this data, {name!r} is {reason}. Check the data, or fit a card without it.") from None
     if "train, accepts only" in card.samples and "train, accepts only" not in refitted.samples:
         lost = "The old card was fitted with inferred rejects, and this one on accepts alone, so its pd may be lower."
-        refitted = replace(refitted, notes=(*refitted.notes, lost))
+        refitted = refitted.replace(notes=(*refitted.notes, lost))
     marks = {one.name: one.hand_set for one in card.variables}
-    return replace(
-        refitted, variables=tuple(replace(one, hand_set=marks.get(one.name, False)) for one in refitted.variables)
+    return refitted.replace(
+        variables=tuple(one.replace(hand_set=marks.get(one.name, False)) for one in refitted.variables)
     )
 
 
@@ -52,14 +48,14 @@ def _frozen(variable: Variable, spec: Spec) -> ColumnSpec:
         raise ModelError(
             f"Variable {variable.name!r} joins a code to a range, which a fit cannot. Give it its own bin."
         )
-    column, host = frozen_column(variable, replace(spec, method="woe")), variable.bins[variable.missing_index]
+    column, host = frozen_column(variable, spec.replace(method="woe")), variable.bins[variable.missing_index]
     special = [one.values for one in variable.bins if one.kind == "special" and one.values]
     special += [(value,) for value in variable.bins[-1].values]
     if host.kind == "range":
-        column = replace(column, missing=1e308 if host.high is None else math.nextafter(host.high, -math.inf))
+        column = column.replace(missing=1e308 if host.high is None else math.nextafter(host.high, -math.inf))
     elif host.kind in ("group", "special") and host.values:
-        column = replace(column, missing=host.values[0])
-    return replace(column, special=tuple(special), closed=column.groups is not None, force=True)
+        column = column.replace(missing=host.values[0])
+    return column.replace(special=tuple(special), closed=column.groups is not None, force=True)
 
 
 def calibrate(model: Model, central_tendency: float | None = None, *, spec: SpecSource = None) -> Card:
@@ -78,4 +74,4 @@ def calibrate(model: Model, central_tendency: float | None = None, *, spec: Spec
         log.warning("The points stay, so the spec's changes to %s are not applied. Fit again for those.", listed(idle))
     if not changes:
         raise ModelError("There is nothing to change. Give --central-tendency, or a spec with [ratings].")
-    return finishing.with_ratings(finishing.with_central_tendency(replace(card, spec=replace(card.spec, **changes))))
+    return finishing.with_ratings(finishing.with_central_tendency(card.replace(spec=card.spec.replace(**changes))))

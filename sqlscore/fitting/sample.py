@@ -1,10 +1,12 @@
 """A source's rows with their outcome and weight."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import field
 
 from sqlscore.errors import DataError, listed, suggest
 from sqlscore.model.bins import MISSING_WORDS, value_text
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
@@ -14,8 +16,7 @@ from sqlscore.warehouse.source import Source
 MOST_LABELS = 100
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Record, frozen=True):
     """Expressions over a source's relation. Aggregates add up over several samples: real, synthetic, inferred."""
 
     source: Source

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from sqlscore.model.bins import MISSING_WORDS, Variable, printable
 from sqlscore.model.parts import iv_band
@@ -30,14 +29,14 @@ def frozen_column(variable: Variable, spec: Spec) -> ColumnSpec:
     if spec.method in ("logit", "fisher"):
         return column
     if variable.has_ranges:
-        return replace(column, cuts=tuple(variable.cuts), trend=variable.trend)
+        return column.replace(cuts=tuple(variable.cuts), trend=variable.trend)
     # A missing word that joined a group will join it again, by the same rule.
     groups = [
         tuple(value for value in one.values if not (one.missing and str(value).casefold() in MISSING_WORDS))
         for one in variable.bins
         if one.kind == "group"
     ]
-    return replace(column, groups=tuple(filter(None, groups))) if groups else column
+    return column.replace(groups=tuple(filter(None, groups))) if groups else column
 
 
 def spec_text(spec: Spec, variables: Sequence[Variable], set_aside: Mapping[str, str]) -> str:
@@ -50,7 +49,7 @@ def spec_text(spec: Spec, variables: Sequence[Variable], set_aside: Mapping[str,
     for line in [*GUIDE.splitlines(), "", *(f"Not a variable: {name}, being {why}" for name, why in set_aside.items())]:
         document.add(comment(line))
     document.add(tomlkit.nl())
-    document.update(_settings(replace(spec, columns={})) | {"scale": _whole(msgspec.structs.asdict(spec.scale))})
+    document.update(_settings(spec.replace(columns={})) | {"scale": _whole(msgspec.structs.asdict(spec.scale))})
     columns = tomlkit.table(is_super_table=True)
     for name in (name for name in spec.columns if name in set_aside):
         columns[name] = _settings(spec.columns[name])

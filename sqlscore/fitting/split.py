@@ -1,8 +1,6 @@
 """The hold-out: by date, by a column, or drawn by lot with the same share of each class."""
 
 import random
-import secrets
-from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -10,7 +8,7 @@ import numpy as np
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.spec import Spec
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 
 SLOTS = 1000
@@ -24,7 +22,7 @@ def hold_out(sample: Sample, spec: Spec) -> Sample:
         if column.kind not in ("number", "boolean"):
             raise DataError(f"Hold-out column {column.name!r} has type {column.type}. Make it 0/1 or true/false.")
         marked = sample.sql.has_label(column, [1 if column.kind == "number" else "true"])
-        return _checked(replace(sample, held=sample.sql.indicator(marked)), f"{column.name!r} = 1")
+        return _checked(sample.replace(held=sample.sql.indicator(marked)), f"{column.name!r} = 1")
     if spec.holdout_from and spec.date:
         column = sample.source.date_column(spec.date)
         try:
@@ -35,7 +33,7 @@ def hold_out(sample: Sample, spec: Spec) -> Sample:
                 f"holdout_from {spec.holdout_from!r} does not suit {spec.date!r}. Write {example}."
             ) from None
         later = sample.sql.indicator(sample.sql.on_or_after(column, start))
-        return _checked(replace(sample, held=later), f"{column.name!r} from {spec.holdout_from}")
+        return _checked(sample.replace(held=later), f"{column.name!r} from {spec.holdout_from}")
     return draw(sample, spec, [(0, spec.holdout)])[0] if spec.holdout else sample
 
 
@@ -51,7 +49,7 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
         absent = sample.sql.indicator(sample.sql.is_absent(sample.source.find(spec.id)))
         if lacking := sum(int(rows) for _, is_absent, rows in sample.ask("fit/lots", lot=absent) if is_absent):
             note = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
-            sample = replace(sample, notes=(*sample.notes, note))
+            sample = sample.replace(notes=(*sample.notes, note))
     shares = counts.cumsum(axis=1) / counts.sum(axis=1, keepdims=True)
     drawn = []
     for span in spans:
@@ -59,7 +57,7 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
         taken = shares[(0, 1), high] - shares[(0, 1), low]
         if taken.max() == 1:
             raise DataError("The hold-out would take every good or every bad row. Lower it, or give --holdout 0.")
-        held = replace(sample, held=sample.sql.drawn(lot, sample.bad, low, high))
+        held = sample.replace(held=sample.sql.drawn(lot, sample.bad, low, high))
         drawn.append(_remembered(held) if taken.any() else sample)
     return drawn
 
@@ -73,16 +71,16 @@ def keyed(sample: Sample, spec: Spec) -> Sample:
         column = source.find(spec.id)
         key, numbered = sql.id_key(column), False
         if source.position or column.kind == "number":
-            return replace(sample, key=key)
+            return sample.replace(key=key)
     elif source.position:
-        return replace(sample, key=source.position)
+        return sample.replace(key=source.position)
     else:
         key = sql.values_key([column for column in source.columns.values() if column.kind != "other"])
         numbered = _most_repeats(sample, key) > max(1, SMALL_GROUP * sample.rows)
     query = sql.keyed(source.relation, key, numbered)
     # DuckDB scans once a column, and would hash whole rows each time.
     relation = source.engine.temporary(query) if isinstance(source.engine, Duck) else Sql(f"({query})")
-    return replace(sample, source=replace(source, relation=relation), key=Sql("sq_key"))
+    return sample.replace(source=source.replace(relation=relation), key=Sql("sq_key"))
 
 
 def salt(seed: int, purpose: str) -> int:
@@ -97,13 +95,13 @@ def _most_repeats(sample: Sample, key: Sql | None) -> int:
 def _remembered(sample: Sample) -> Sample:
     if sample.source.position is None:
         return sample
-    name = f"sqlscore_{secrets.token_hex(4)}"
+    name = scratch_name()
     sample.source.engine.rows(sample.sql.remember(name, sample, sample.rows))
-    return replace(sample, held=sample.sql.recall(name, sample.source.position))
+    return sample.replace(held=sample.sql.recall(name, sample.source.position))
 
 
 def _checked(sample: Sample, rule: str) -> Sample:
-    sides = {(int(bad), int(held)) for bad, held, _ in replace(sample, held=None).ask("fit/lots", lot=sample.held)}
+    sides = {(int(bad), int(held)) for bad, held, _ in sample.replace(held=None).ask("fit/lots", lot=sample.held)}
     if not sides & {(0, 1), (1, 1)}:
         raise DataError(f"No row has {rule}, so the hold-out would be empty. Change that rule.")
     if not sides >= {(0, 0), (1, 0)}:

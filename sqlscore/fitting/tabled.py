@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
-
-from msgspec.structs import replace
 
 from sqlscore.errors import DataError
 from sqlscore.fitting.labels import (
@@ -20,6 +17,7 @@ from sqlscore.fitting.labels import (
     with_decimal_points,
 )
 from sqlscore.model.bins import MISSING_WORDS, Bin, Kind, Variable
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.scoring.probes import next_double
 
@@ -38,8 +36,7 @@ DOUBTS = {
 }
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Record, frozen=True):
     """A row of the table, its points already in the card's units."""
 
     place: Callable[[], str]
@@ -96,7 +93,7 @@ def read_variable(entries: Sequence[Entry], spec: Spec, mark: str | None, notes:
         return Variable(
             name=name,
             kind=kind,
-            bins=(*known, replace(unseen, missing=unseen.missing or not missing)),
+            bins=(*known, unseen.replace(missing=unseen.missing or not missing)),
             curve=next((entry.curve for entry in entries if entry.curve), ()),
             reason=column.reason,
         )
@@ -179,10 +176,10 @@ def _with_ranges(bins: dict[object, Bin], spans: Spanned, lowest: int, assumed: 
     for (span, entry), (low, high) in zip(spans, pairwise(cuts), strict=True):
         listed = bins.pop(entry, Bin(kind="range", points=entry.points))
         values = () if span.low == span.high else listed.values
-        ranges.append(replace(listed, kind="range", low=low, high=high, values=values))
+        ranges.append(listed.replace(kind="range", low=low, high=high, values=values))
     ranges += [Bin(kind="range", low=cuts[-1], points=lowest)] * (cuts[-1] is not None)
     assumed += ["A number beyond the outermost range gets the lowest points"] * (len(ranges) > len(spans))
-    rest = {key: replace(one, kind="special") if one.kind == "group" else one for key, one in bins.items()}
+    rest = {key: one.replace(kind="special") if one.kind == "group" else one for key, one in bins.items()}
     return {**dict(enumerate(ranges)), **rest}
 
 

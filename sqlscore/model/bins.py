@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta
-from msgspec.structs import replace
 
-from sqlscore.model.options import Frozen, Number
+from sqlscore.model.options import Number
+from sqlscore.model.records import Frozen
 
 Kind = Literal["number", "text", "boolean"]
 Points = Annotated[int, Meta(ge=-(10**12), le=10**12)]
@@ -110,7 +110,7 @@ class Variable(Frozen, frozen=True, kw_only=True):
     def with_bins(self, **fields: Iterable[object]) -> Self:
         """A copy whose bins take these fields, each given as one value a bin."""
         rows = zip(self.bins, *fields.values(), strict=True)
-        return replace(self, bins=tuple(replace(one, **dict(zip(fields, new, strict=True))) for one, *new in rows))
+        return self.replace(bins=tuple(one.replace(**dict(zip(fields, new, strict=True))) for one, *new in rows))
 
 
 def number_text(value: float) -> str:

@@ -10,7 +10,8 @@ from msgspec import Meta
 
 from sqlscore.model.bins import Points, Variable, Weight
 from sqlscore.model.disk import PathLike
-from sqlscore.model.options import Frozen, Number
+from sqlscore.model.options import Number
+from sqlscore.model.records import Frozen
 from sqlscore.model.spec import MOST_VARIABLES, Scale, Spec
 
 INTERCEPT = "(intercept)"

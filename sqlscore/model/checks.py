@@ -30,8 +30,7 @@ class Checks(Stability, frozen=True, kw_only=True):
             "pd_amber is above pd_red": self.pd_amber > self.pd_red,
             "gini_amber is above gini_red": self.gini_amber > self.gini_red,
         }
-        for fault in filter(faults.get, faults):
-            raise ValueError(fault)
+        self.refuse(faults)
 
 
 class Validation(Checks, frozen=True, kw_only=True):

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sqlscore.model.options import Frozen, Positive, doc
+from sqlscore.model.options import Positive, doc
+from sqlscore.model.records import Frozen
 from sqlscore.model.spec import Method, Rate, Resample
 
 

@@ -10,11 +10,7 @@ import msgspec
 from msgspec import Meta, inspect
 
 from sqlscore.errors import SpecError, suggest
-
-
-class Frozen(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Typed, immutable data that round-trips through JSON and TOML."""
-
+from sqlscore.model.records import Frozen
 
 T = TypeVar("T", bound=Frozen)
 _type_info = cache(inspect.type_info)

@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import asdict
 
 from sqlscore.errors import ModelError, SpecError, suggest
+from sqlscore.lazy import pd
 from sqlscore.model.bins import number_text
 from sqlscore.model.card import Card
 from sqlscore.model.storage import Model, load
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Rows = list[dict[str, Any]]
 IV_BANDS = {0.02: "useless", 0.1: "weak", 0.3: "medium", 0.5: "strong"}  # Siddiqi's, by upper end
@@ -20,7 +18,6 @@ IV_BANDS = {0.02: "useless", 0.1: "weak", 0.3: "medium", 0.5: "strong"}  # Siddi
 
 def show(model: Model, part: str = "card") -> "pd.DataFrame":
     """One part of a card as a DataFrame: card, variables, ratings, screening, correlation, performance and so on."""
-    import pandas as pd
 
     return pd.DataFrame(part_rows(load(model), part))
 

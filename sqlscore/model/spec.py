@@ -11,7 +11,8 @@ from msgspec import Meta
 
 from sqlscore.errors import SpecError
 from sqlscore.model.disk import read_text
-from sqlscore.model.options import Count, Frozen, Number, Positive, Reading, Share, doc, parse
+from sqlscore.model.options import Count, Number, Positive, Reading, Share, doc, parse
+from sqlscore.model.records import Frozen
 
 MOST_SPEC_BYTES = 10_000_000
 MOST_BINS = 250
@@ -119,8 +120,7 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
             and not (self.ideal and len(self.ideal) == 2 and self.ideal[0] <= self.ideal[1]),
             "ideal is for an interval indicator": bool(self.ideal) and self.indicator in ("positive", "negative"),
         }
-        for fault in filter(faults.get, faults):
-            raise ValueError(fault)
+        self.refuse(faults)
 
     @property
     def is_category(self) -> bool:
@@ -195,8 +195,7 @@ class Spec(Reading, frozen=True, kw_only=True):
             "give holdout_from or holdout_column, not both": self.holdout_from and self.holdout_column,
             "reason_reference 'cutoff' needs a cutoff": self.reason_reference == "cutoff" and self.cutoff is None,
         }
-        for fault in filter(faults.get, faults):
-            raise ValueError(fault)
+        self.refuse(faults)
 
     def setting(self, name: str) -> Any:
         """An option's value: the one given, else the method's, else the recipe's."""
@@ -206,7 +205,7 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     def column(self, name: str) -> ColumnSpec:
         column = self.columns.get(name, ColumnSpec())
-        return msgspec.structs.replace(column, force=True) if name in self.force and not column.drop else column
+        return column.replace(force=True) if name in self.force and not column.drop else column
 
 
 HOLDOUT_RULES = ("holdout", "holdout_from", "holdout_column")
@@ -234,8 +233,7 @@ def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
         values["holdout_from"] = str(values["holdout_from"])
     loaded = parse(values, Spec)
     listed = parse({name: base.get(name) for name in ("exclude", "force")}, Spec)
-    return msgspec.structs.replace(
-        loaded,
+    return loaded.replace(
         exclude=tuple(dict.fromkeys(listed.exclude + loaded.exclude)),
         force=tuple(dict.fromkeys(listed.force + loaded.force)),
     )

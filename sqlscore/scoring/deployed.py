@@ -1,13 +1,13 @@
 """A deployed view's own SQL, read back from the catalog so that it can be run over other rows."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 
 import sqlglot
 from sqlglot.tokens import Token, TokenType
 
 from sqlscore.errors import DatabaseError
+from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.engine import Engine
 
@@ -16,8 +16,7 @@ TOTAL = "sqlscore_total"
 TEXTS = (TokenType.STRING, TokenType.NATIONAL_STRING, TokenType.BYTE_STRING)
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Record, frozen=True):
     """A view's query, cut in two where it names its table. The text is spliced, never rewritten."""
 
     before: str

@@ -1,26 +1,22 @@
 """A card as a file to deploy."""
 
-import logging
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from sqlscore.errors import SpecError
+from sqlscore.errors import SpecError, log
 from sqlscore.model.card import Card
 from sqlscore.model.options import Export, Output, Stability, parse_options
+from sqlscore.model.records import Record
 from sqlscore.model.storage import Model, load
 from sqlscore.scoring.query import table_query
 from sqlscore.warehouse.dialects import Dialect, Sql, find_dialect
 from sqlscore.warehouse.names import QUERY, may_read, relation, table_name
 from sqlscore.warehouse.render import render
 
-log = logging.getLogger("sqlscore")
 
-
-@dataclass(frozen=True)
-class Deployment:
+class Deployment(Record, frozen=True):
     """What an exporter is asked for."""
 
     card: Card

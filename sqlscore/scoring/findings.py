@@ -3,18 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sqlscore.lazy import pd
 from sqlscore.model.card import Card
+from sqlscore.model.records import Record
 from sqlscore.scoring.oracle import read_row
 from sqlscore.scoring.probes import Row
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PD_TOLERANCE = 1e-11  # relative; engines differ in the last bits of EXP
 SCORE_TOLERANCE = 1e-7  # below the smallest step of a score
@@ -22,15 +20,13 @@ MISMATCH_COLUMNS = ["check", "row", "column", "expected", "actual", "inputs"]
 Pair = tuple[Row | None, Row | None]  # a row's inputs, and what the SQL made of them
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Record, frozen=True):
     name: str
     rows: int
     mismatches: list[Row]
 
 
-@dataclass(frozen=True, repr=False)
-class Verification:
+class Verification(Record, frozen=True):
     """The checks that were made and what they found. `notes` say what could not be proven."""
 
     dialect: str
@@ -51,13 +47,11 @@ class Verification:
 
     @property
     def checks(self) -> "pd.DataFrame":
-        import pandas as pd
 
         return pd.DataFrame(self.check_rows)
 
     @property
     def mismatches(self) -> "pd.DataFrame":
-        import pandas as pd
 
         return pd.DataFrame(self.mismatch_rows, columns=MISMATCH_COLUMNS)
 

@@ -3,19 +3,16 @@
 import math
 from functools import lru_cache
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
+from sqlscore.lazy import pa, pd
 from sqlscore.model.card import Card
 from sqlscore.model.options import Access, Output
 from sqlscore.scoring.query import scoring_query
 from sqlscore.warehouse.duck import TYPES, Duck
 from sqlscore.warehouse.engine import Column
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
 
 MOST_ROWS = 50
 PYTHON_TYPES: dict[str, tuple[type, ...]] = {"number": (int, float), "text": (str,), "boolean": (bool,)}

@@ -1,18 +1,15 @@
 """The one scoring query. Everything that scores a row runs it."""
 
-import logging
 import re
 from collections.abc import Iterable, Sequence
 
-from sqlscore.errors import DataError, ModelError, SpecError
+from sqlscore.errors import DataError, ModelError, SpecError, log
 from sqlscore.model.card import Card
 from sqlscore.model.options import Output
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
-
-log = logging.getLogger("sqlscore")
 
 
 def output_names(card: Card, output: Output) -> list[str]:

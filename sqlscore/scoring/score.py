@@ -1,14 +1,12 @@
 """Scoring a table: to a DataFrame, to a file, or into a table of its own database."""
 
-import logging
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from msgspec.structs import replace as with_fields
-
-from sqlscore.errors import DatabaseError, SpecError, SqlscoreError
+from sqlscore.errors import DatabaseError, SpecError, SqlscoreError, log
+from sqlscore.lazy import pa, pd
 from sqlscore.model.card import Card
 from sqlscore.model.disk import PathLike, refuse_overwriting, replacing
 from sqlscore.model.options import Access, Output, Reading, parse_options
@@ -21,11 +19,6 @@ from sqlscore.warehouse.names import may_read, table_name
 from sqlscore.warehouse.opening import database_for, open_source
 from sqlscore.warehouse.source import Source, is_pandas
 
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
-
-log = logging.getLogger("sqlscore")
 FORMATS = ("csv", "tsv", "parquet", "csv.gz", "tsv.gz")
 
 
@@ -74,7 +67,7 @@ def _create_table(card: Card, source: Source, wanted: Output, into: str, replace
 def _frame(card: Card, source: Source, wanted: Output, data: Any) -> "pd.DataFrame":
     if not is_pandas(data):
         return _to_pandas(source.engine.table(source_query(card, source, wanted)))
-    table = source.engine.table(source_query(card, source, with_fields(wanted, keep=())))
+    table = source.engine.table(source_query(card, source, wanted.replace(keep=())))
     names = list(source.columns)
     kept = data.iloc[:, [names.index(column.name) for column in kept_columns(source, wanted)]]
     return _beside(kept, table, card, wanted)
@@ -82,7 +75,6 @@ def _frame(card: Card, source: Source, wanted: Output, data: Any) -> "pd.DataFra
 
 def _beside(kept: "pd.DataFrame", table: "pa.Table", card: Card, wanted: Output) -> "pd.DataFrame":
     """A frame's own columns never pass through SQL, so they keep their types exactly."""
-    import pandas as pd
 
     labels = kept.columns.tolist()
     renamed = zip(labels, passed_names(card, wanted, list(map(str, labels))), strict=True)
@@ -91,8 +83,6 @@ def _beside(kept: "pd.DataFrame", table: "pa.Table", card: Card, wanted: Output)
 
 
 def _to_pandas(table: "pa.Table") -> "pd.DataFrame":
-    import pandas as pd
-    import pyarrow as pa
 
     # An integer column with gaps would otherwise turn into floats, and a long id lose digits.
     gappy = {column.type for column in table.columns if pa.types.is_integer(column.type) and column.null_count}
@@ -125,7 +115,6 @@ def _write(source: Source, query: Sql, output: PathLike, reasons: int) -> None:
 
 def _reader(batches: Iterator["pa.RecordBatch"], failures: list[BaseException]) -> "pa.RecordBatchReader":
     """`failures` gains whatever stops the stream, which DuckDB would pass on only as the text of a traceback."""
-    import pyarrow as pa
 
     def rest() -> Iterator["pa.RecordBatch"]:
         try:

@@ -1,13 +1,9 @@
 """The proof: SQL run on the user's own engine, writing nothing, against the card read by hand."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
-from msgspec.structs import replace as with_fields
-
-from sqlscore.errors import DatabaseError, DataError, listed
+from sqlscore.errors import DatabaseError, DataError, listed, log
 from sqlscore.model.card import Card
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Output, Proof, Reading, parse_options
@@ -24,7 +20,6 @@ from sqlscore.warehouse.opening import database_for, open_engine, read_source
 from sqlscore.warehouse.render import STRAY, render
 from sqlscore.warehouse.source import Source
 
-log = logging.getLogger("sqlscore")
 MOST_SUSPECTS = 60  # unexplained literals of a deployed view that become probes
 
 
@@ -68,7 +63,7 @@ def _check_data(card: Card, source: Source, most: int) -> Check:
     inputs = {f"sqlscore_input_{place}": column for place, column in enumerate(source.inputs(card.variables))}
     columns = [(column, name) for name, column in inputs.items()]
     sample = render(dialect, "score/fetch", relation=source.relation, columns=columns, most=most, typed=False)
-    sampled = [replace(column, name=name, sql=dialect.ident(name)) for name, column in inputs.items()]
+    sampled = [column.replace(name=name, sql=dialect.ident(name)) for name, column in inputs.items()]
     query = scoring_query(card, dialect, nested(sample), sampled, [(one.sql, one.name) for one in sampled], output)
     pairs = _real_rows(card, engine, nested(query), sampled, _named(engine, output_names(card, output)))
     return compare("column types, and real rows of the data", card, pairs)
@@ -81,14 +76,14 @@ def _check_deployed(card: Card, engine: Engine, view: Sql, most: int) -> tuple[l
         raise DataError(f"{view} has no column 'score'. Give --view the view or table that the exported SQL made.")
     possible = output_names(card, Output(points=True, reasons=20 * bool(full_output(card).reasons)))
     found = {name: source.columns[held[name.casefold()]] for name in possible if name.casefold() in held}
-    outputs = {name: replace(column, kind="other") for name, column in found.items()}  # fetched as they are
+    outputs = {name: column.replace(kind="other") for name, column in found.items()}  # fetched as they are
     wanted = held_inputs(card, outputs)
     absent = [name for name in wanted if name.casefold() not in held]
     made, gaps = [], []
     if absent:
         gaps.append(f"Its own rows were not checked, since it lacks the inputs {listed(absent)}.")
     else:
-        inputs = source.inputs(with_fields(one, name=name) for one, name in zip(card.variables, wanted, strict=True))
+        inputs = source.inputs(one.replace(name=name) for one, name in zip(card.variables, wanted, strict=True))
         pairs = _real_rows(card, engine, view, inputs, outputs, most)
         made += [compare(f"real rows of {view}", card, pairs)] if pairs else []
         gaps += [] if pairs else ["It has no rows."]

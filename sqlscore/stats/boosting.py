@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+
+from sqlscore.model.records import Record
 
 ROUNDS = 200
 NEW_ROWS_A_ROUND = 5000
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(Record, frozen=True):
     """Rows whose bins, in each variable, are numbered from the riskiest up."""
 
     ranks: Sequence[np.ndarray]

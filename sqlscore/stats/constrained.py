@@ -1,11 +1,12 @@
 """A penalised likelihood maximised under sign constraints, from its gradients and a first guess at its curvature."""
 
-import logging
 from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
+
+from sqlscore.errors import log
 
 MOST_PASSES = 200
 LONGEST_STEP = 1.5
@@ -38,7 +39,7 @@ def maximise(
             )
         if new_likelihood - likelihood > step @ penalty @ (x + step / 2):
             x, likelihood, gradient = x + step, new_likelihood, new_gradient
-    logging.getLogger("sqlscore").warning("The points were still improving after %d passes.", MOST_PASSES)
+    log.warning("The points were still improving after %d passes.", MOST_PASSES)
     return x
 
 

@@ -1,16 +1,16 @@
 """A column's goods and bads by value: all that binning knows of the rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from sqlscore.model.records import Record
+
 ROWS, GOODS, BADS = range(3)  # the last axis of every array of counts
 
 
-@dataclass(frozen=True)
-class Histogram:
+class Histogram(Record, frozen=True):
     low: np.ndarray  # each bucket's lowest value, rising; buckets never overlap
     high: np.ndarray
     counts: np.ndarray

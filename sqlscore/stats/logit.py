@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
+from sqlscore.model.records import Record
 
 MOST_STEPS = 40
 FARTHEST = 30  # log-odds are held within this, so that no probability is exactly 0 or 1
 
 
-@dataclass(frozen=True)
-class Sums:
+class Sums(Record, frozen=True):
     likelihood: float  # the logarithm
     gradient: np.ndarray
     curvature: np.ndarray
@@ -29,8 +29,7 @@ class Sums:
         return Sums(self.likelihood, self.gradient[kept], self.curvature[np.ix_(kept, kept)])
 
 
-@dataclass(frozen=True)
-class Logit:
+class Logit(Record, frozen=True, dict=True):
     """Coefficients, with the quadratic shape of the likelihood around them."""
 
     beta: np.ndarray

@@ -1,6 +1,5 @@
 """How far later rows have moved from those that a card was built on."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.special import chdtri
 from sqlscore.errors import ModelError
 from sqlscore.model.bins import Bin
 from sqlscore.model.card import Card
+from sqlscore.model.records import Record
 from sqlscore.stats.woe import divergence
 
 SCORE = "score"
@@ -16,8 +16,7 @@ SCORE_BANDS = 10
 NO_BASELINE = "This card holds no counts of its development rows to compare with. Import it again with --data."
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(Record, frozen=True):
     """Development's spread over a variable's bins, or over bands of the score."""
 
     name: str

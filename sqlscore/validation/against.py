@@ -1,9 +1,6 @@
 """Two cards on the same rows: which ranks better, and whose decisions would change."""
 
-from dataclasses import replace
-
 import numpy as np
-from msgspec.structs import replace as with_fields
 
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
@@ -20,9 +17,9 @@ def review_against(review: Review, sample: Sample, other: Card, inputs: list[Col
     """`inputs` feed the other card's variables."""
     card = review.card
     # Both cards may read one column, each in its own way, so their variables are told apart by place.
-    variables = [with_fields(one, name=str(place)) for place, one in enumerate((*card.variables, *other.variables))]
+    variables = [one.replace(name=str(place)) for place, one in enumerate((*card.variables, *other.variables))]
     columns = {one.name: column for one, column in zip(variables, [*sample.columns.values(), *inputs], strict=True)}
-    found = replace(sample, columns=columns).ask("validate/pairs", variables=variables, cards=[card, other])
+    found = sample.replace(columns=columns).ask("validate/pairs", variables=variables, cards=[card, other])
     table = np.array(found, dtype=float)
     ours, theirs, (rows, goods, bads) = table[:, 0], table[:, 1], as_counts(table[:, 2:]).T
 

@@ -1,14 +1,12 @@
 """Methods by resamplers, each judged on the same untouched rows."""
 
-import logging
 import os
 from collections import defaultdict
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace as with_fields
 
-from sqlscore.errors import DataError, SpecError
+from sqlscore.errors import DataError, SpecError, log
 from sqlscore.fitting.fit import fit_scores, rebalanced
 from sqlscore.fitting.profile import Profile, open_sample, profile
 from sqlscore.fitting.resampling.balance import Classes, count_classes
@@ -23,7 +21,6 @@ from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
 from sqlscore.validation.compare_trials import Trial, figures, held_out, try_card
 from sqlscore.validation.result import Finding, Result
 
-log = logging.getLogger("sqlscore")
 METHODS = ("logit", "woe")
 RESAMPLERS = ("over", "under", "both", "smote")
 Lineup = dict[str, list[Spec]]  # by resampler, "none" first: the fit of each method that it suits
@@ -80,7 +77,7 @@ def _lineup(wanted: Comparing, spec: Spec) -> Lineup:
     methods: Any = dict.fromkeys(wanted.method or (*METHODS, spec.method))
     resamplers: Any = dict.fromkeys(("none", *(wanted.resample or (*RESAMPLERS, spec.resample))))
     lineup = {
-        name: [with_fields(spec, method=m, resample=name) for m in methods if m == "woe" or name not in ENSEMBLES]
+        name: [spec.replace(method=m, resample=name) for m in methods if m == "woe" or name not in ENSEMBLES]
         for name in resamplers
     }
     for name in (name for name in wanted.resample if not lineup[name]):
@@ -133,7 +130,7 @@ def _paper_order(sample: Sample, lineup: Lineup, spec: Spec) -> dict[tuple[str, 
     for resample in (name for name in lineup if name not in ("none", *ENSEMBLES)):
         leaky, plain = order.split(lineup[resample][0], spec.holdout or Spec().holdout)
         for method in (one.method for one in lineup[resample]):
-            card = _card(leaky, with_fields(plain, method=method), leaky)
+            card = _card(leaky, plain.replace(method=method), leaky)
             claims[str(method), resample] = card.samples["hold-out"].auc if card else 0.5
     return claims
 

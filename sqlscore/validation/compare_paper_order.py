@@ -1,7 +1,6 @@
 """Nguyen et al.'s order: resample all rows, then split. Copies and kin of training rows leak into the test."""
 
 import numpy as np
-from msgspec.structs import replace as with_fields
 
 from sqlscore.fitting.counting import count_values
 from sqlscore.fitting.profile import Profile, profile
@@ -22,7 +21,7 @@ class PaperOrder:
 
     def split(self, spec: Spec, share: float) -> tuple[Profile, Spec]:
         """The resampled rows with a hold-out drawn among them, and the spec of a plain fit on those."""
-        plain = with_fields(spec, resample="none", id=None, date=None, holdout_from=None, holdout_column=None)
+        plain = spec.replace(resample="none", id=None, date=None, holdout_from=None, holdout_column=None)
         samples, plans = draw(self._resampled(spec).sample(), plain, [(0, share)]), self.real.plans
         return Profile(samples, plans, count_values(samples, list(plans.values())), Screening(plans)), plain
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from sqlscore.fitting.resampling.lots import expressions, narrowed
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
+from sqlscore.model.records import Record
 from sqlscore.stats.decisions import confusion
 from sqlscore.stats.delong import Z_95, auc_band, auc_interval, paired_test
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, as_counts, weight
@@ -18,8 +18,7 @@ from sqlscore.stats.logit import p_value, probability
 NOISE = 0.05  # a difference with a higher p-value is called noise
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Record, frozen=True):
     """Held-out counts in groups, each with one score, one decision, and one score without resampling."""
 
     counts: np.ndarray
@@ -49,7 +48,7 @@ class Trial:
 
 
 def held_out(sample: Sample) -> Sample:
-    return narrowed(replace(sample, held=None), expressions(sample).is_positive(sample.held))
+    return narrowed(sample.replace(held=None), expressions(sample).is_positive(sample.held))
 
 
 def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, threshold: float) -> Trial:

@@ -1,11 +1,10 @@
 """Monitoring: whether the rows that a card scores are still like those that it was built on, period by period."""
 
-import logging
 from collections.abc import Sequence
 from math import nan
 from typing import Any
 
-from sqlscore.errors import DataError, ModelError
+from sqlscore.errors import DataError, ModelError, counted, log
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.checks import Monitoring
 from sqlscore.model.options import Access, Reading, parse_options
@@ -20,10 +19,8 @@ from sqlscore.validation.result import Result
 from sqlscore.validation.review import Review, series, settings, worst
 from sqlscore.validation.rows import grouping, has_column, outcome_spec, read_rows, with_outcomes
 from sqlscore.validation.tally import Tally, count
-from sqlscore.warehouse.files.headers import counted
 from sqlscore.warehouse.opening import open_source
 
-log = logging.getLogger("sqlscore")
 TABLES = ("stability", "periods", "outcomes", "bins", "ratings", "moves", "migration")
 
 

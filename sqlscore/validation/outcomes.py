@@ -1,6 +1,5 @@
 """What outcomes say of a card, in a sample, a segment or a period: how it ranks, and whether its pd holds."""
 
-from dataclasses import dataclass
 from math import hypot, nan
 from typing import Any
 
@@ -9,6 +8,7 @@ from scipy.special import ndtr
 
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
+from sqlscore.model.records import Record
 from sqlscore.stats.calibration import binomial, jeffreys
 from sqlscore.stats.decisions import share
 from sqlscore.stats.delong import auc_interval
@@ -20,8 +20,7 @@ from sqlscore.validation.tally import Tally
 FEW = 20  # with fewer goods or bads, an AUC's standard error is too rough to raise an alarm
 
 
-@dataclass(frozen=True)
-class Development:
+class Development(Record, frozen=True):
     sample: str
     auc: float
     error: float

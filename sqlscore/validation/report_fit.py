@@ -1,7 +1,6 @@
 """A fit as a result: what validation says of the counts that the card holds of its own hold-out."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -64,7 +63,7 @@ def score_rows(card: Card, sample: str) -> Rows:
 
 
 def _result(review: Review, verdict: str) -> Result:
-    return replace(review.result("validate", verdict, {}), kind="fit")
+    return review.result("validate", verdict, {}).replace(kind="fit")
 
 
 def _review_ranking(review: Review, tally: Tally, judged: Development, checks: Validation) -> None:

@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from sqlscore.model.parts import Rows
+from sqlscore.model.records import Record
 from sqlscore.validation.result import STATUSES
 
 MOST_ROWS = 1500  # on a page
@@ -34,8 +34,7 @@ SCORES = re.compile(r"(min_)?score|points|cutoff")
 Cell = tuple[str, str]  # its text, and its class
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Record, frozen=True):
     headings: list[Cell]
     groups: list[list[list[Cell]]]  # runs of rows that share a variable or a period
     left_out: int

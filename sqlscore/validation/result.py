@@ -1,29 +1,27 @@
 """What validate, monitor and compare give: a verdict, findings and named tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+from msgspec import field, to_builtins
 
 from sqlscore.errors import SpecError, suggest
+from sqlscore.lazy import pd
 from sqlscore.model.card import Card
 from sqlscore.model.parts import Rows
-
-if TYPE_CHECKING:
-    import pandas as pd
+from sqlscore.model.records import Record
 
 Status = Literal["green", "amber", "red"]
 STATUSES: tuple[Status, ...] = ("green", "amber", "red")
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record, frozen=True):
     status: Status
     text: str
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Result:
+class Result(Record, frozen=True, kw_only=True):
     kind: Literal["fit", "validate", "monitor", "compare"]
     verdict: str  # one or two plain sentences
     findings: list[Finding]  # the worst first
@@ -44,12 +42,11 @@ class Result:
 
     def to_frame(self, table: str | None = None) -> "pd.DataFrame":
         """One table, by default the main one."""
-        import pandas as pd
 
         return pd.DataFrame(self.rows(table))
 
     def to_dict(self) -> dict[str, Any]:
-        head = {"status": self.status, "verdict": self.verdict, "findings": [vars(one) for one in self.findings]}
+        head = {"status": self.status, "verdict": self.verdict, "findings": [to_builtins(one) for one in self.findings]}
         return self.figures | head | self.tables
 
     def __getitem__(self, name: str) -> Any:

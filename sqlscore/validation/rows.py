@@ -1,17 +1,16 @@
 """Later data as a card reads it: its inputs, outcomes, weights and groups."""
 
-import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlscore.errors import DataError
+from sqlscore.errors import DataError, log
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.model.bins import Bin, Variable
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.files import dates
@@ -19,13 +18,11 @@ from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.source import Source
 
-log = logging.getLogger("sqlscore")
 UNLABELLED = 2
 ISO_DATE = r"\d{4}-\d\d-\d\d(?:[ T].*)?"
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(Record, frozen=True):
     """The segments or periods of a column."""
 
     name: str
@@ -63,20 +60,20 @@ def read_rows(source: Source, variables: Sequence[Variable], weight: str | None)
     sample = Sample(source=source, bad=Sql(UNLABELLED), rows=0, columns=inputs, notes=source.notes)
     if not weight:
         return sample
-    weighted = replace(source, columns=source.columns | {columns[-1].name: columns[-1]})
-    return replace(sample, source=weighted, weight=sample.sql.as_double(columns[-1]))
+    weighted = source.replace(columns=source.columns | {columns[-1].name: columns[-1]})
+    return sample.replace(source=weighted, weight=sample.sql.as_double(columns[-1]))
 
 
 def labelled(sample: Sample, spec: Spec) -> Sample:
     """Only the rows that have an outcome."""
-    return replace(label(sample.source, spec, fitting=False), columns=sample.columns)
+    return label(sample.source, spec, fitting=False).replace(columns=sample.columns)
 
 
 def with_outcomes(sample: Sample, spec: Spec) -> Sample:
     """Every row still, with its outcome where it has one."""
     known = labelled(sample, spec)
     bad = _parts(sample.source).outcome(known) if known.labelled else known.bad
-    return replace(sample, bad=bad)
+    return sample.replace(bad=bad)
 
 
 def grouping(source: Source, checks: Checks) -> Grouping | None:

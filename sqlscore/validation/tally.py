@@ -2,16 +2,15 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from sqlscore.errors import DataError
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.card import Card
+from sqlscore.model.records import Record
 from sqlscore.stats.decisions import share
 from sqlscore.validation.rows import Grouping
 
@@ -20,8 +19,7 @@ EVERYTHING, NO_GROUP = "all", "(missing)"
 VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS = range(7)
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Record, frozen=True):
     """The last axis of its arrays holds the weight of goods, of bads and of rows without an outcome."""
 
     rows: int
@@ -99,9 +97,9 @@ def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally,
 
 def _missing_apart(variable: Variable) -> Variable:
     """The variable with one more bin, last but one, that holds its missing values alone."""
-    *bins, unseen = (replace(one, missing=False) for one in variable.bins)
+    *bins, unseen = (one.replace(missing=False) for one in variable.bins)
     missing = Bin(kind="missing", missing=True, points=variable.points[variable.missing_index])
-    return replace(variable, bins=(*bins, missing, unseen))
+    return variable.replace(bins=(*bins, missing, unseen))
 
 
 def _order(key: Any) -> tuple[bool, float, str]:

@@ -1,13 +1,12 @@
 """Validation: how a card does on labelled rows, against how it did in development."""
 
-import logging
 from math import nan
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
 
-from sqlscore.errors import DataError
+from sqlscore.errors import DataError, log
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
 from sqlscore.model.options import Access, Reading, parse_options
@@ -28,7 +27,6 @@ from sqlscore.validation.tally import EVERYTHING, Tally, count
 from sqlscore.validation.variables import review_variables
 from sqlscore.warehouse.opening import open_source
 
-log = logging.getLogger("sqlscore")
 TABLES = (
     "tests", "ratings", "bands", "variables", "bins", "confusion", "rates", "cutoffs", "segments", "swaps", "scores",
 )  # fmt: skip

@@ -2,8 +2,8 @@
 
 import math
 import re
+import secrets
 import tomllib
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from markupsafe import Markup as Sql  # its +, join and format HTML-escape plain
 
 from sqlscore.errors import DataError, SpecError, suggest
 from sqlscore.model.bins import printable
+from sqlscore.model.records import Record
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # Inside the package in a wheel; beside it in a checkout.
@@ -19,8 +20,7 @@ TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PA
 ALIASES = {"mariadb": "mysql", "databricks": "spark", "postgresql": "postgres", "mssql": "tsql"}
 
 
-@dataclass(frozen=True, eq=False)
-class Dialect:
+class Dialect(Record, frozen=True, eq=False):
     name: str
     table: dict[str, Any]
 
@@ -66,6 +66,11 @@ class Dialect:
         digits, _, exponent = repr(value).partition("e")
         form = self.table["fraction"].replace("e0", f"e{int(exponent or 0)}")
         return Sql(form.format(digits, f"{value:.16e}"))
+
+
+def scratch_name() -> Sql:
+    """A name for something of ours, which no user has."""
+    return Sql(f"sqlscore_{secrets.token_hex(6)}")
 
 
 def comment(text: object) -> Sql:

@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sqlscore.errors import DatabaseError, SpecError
+from sqlscore.lazy import pa
 from sqlscore.model.options import Access
-from sqlscore.warehouse.dialects import Sql, find_dialect
+from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine, awaited
 from sqlscore.warehouse.render import macros
 
 if TYPE_CHECKING:
     import numpy as np
-    import pyarrow as pa
 
 SMALL_RESULT = 200_000
 KINDS: dict[str, Any] = {
@@ -93,7 +93,6 @@ class Duck(Engine):
                     wait([running], 0.05)
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
-        import pyarrow as pa
 
         with self.translating():
             try:
@@ -132,14 +131,14 @@ class Duck(Engine):
 
     def register(self, table: "pa.Table") -> Sql:
         """The name under which queries can read an Arrow table."""
-        name = f"sqlscore_{secrets.token_hex(4)}"
+        name = scratch_name()
         with self.translating():
             self.connection.register(name, table)
         return Sql(name)
 
     def temporary(self, query: Sql) -> Sql:
         """The name of a query's result, stored until the engine closes."""
-        name = Sql(f"sqlscore_{secrets.token_hex(4)}")
+        name = scratch_name()
         self.rows(self.statements.create_temporary(name, query))
         self.temporaries.append(name)
         return name

@@ -3,21 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
+from typing import Any, Literal, TextIO, TypeVar
 
+from sqlscore.lazy import pa
+from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
-from sqlscore.warehouse.render import render
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from sqlscore.warehouse.render import macros, render
 
 T = TypeVar("T")
 BATCH_ROWS = 32_768
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Record, frozen=True):
     name: str
     kind: Literal["number", "text", "boolean", "date", "other"]
     type: str  # as the engine names it
@@ -42,9 +39,11 @@ class Engine(ABC):
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.rows(render(self.dialect, template, **values))
 
+    def macros(self, template: str) -> Any:
+        return macros(self.dialect, template)
+
     def table(self, sql: str) -> "pa.Table":
         """A query's whole result."""
-        import pyarrow as pa
 
         return pa.Table.from_batches(self.batches(sql))
 

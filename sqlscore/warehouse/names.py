@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from sqlscore.errors import SpecError
+from sqlscore.lazy import sqlglot
 from sqlscore.warehouse.dialects import Dialect, Sql
 
 PLAIN_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*){0,2}", re.ASCII)
@@ -14,7 +15,6 @@ def table_name(text: str, dialect: Dialect) -> Sql:
     """A table's name as its user wrote it, so that the engine folds its case as it does for them."""
     if PLAIN_NAME.fullmatch(text):  # spares most runs the import of a parser
         return Sql(text)
-    import sqlglot
 
     try:
         table = sqlglot.parse_one(text, read=dialect.name, into=sqlglot.exp.Table)
@@ -30,7 +30,6 @@ def table_name(text: str, dialect: Dialect) -> Sql:
 
 def may_read(source: Sql, name: Sql, dialect: Dialect) -> bool:
     """Whether a relation names that table, with more, fewer or the same qualifiers."""
-    import sqlglot
 
     def dotted(text: str) -> list[list[str]]:
         names: list[list[str]] = []
@@ -49,7 +48,6 @@ def relation(text: str, dialect: Dialect) -> Sql:
     """A table name, or one SELECT, as it can follow FROM."""
     if not QUERY.match(text):
         return table_name(text, dialect)
-    import sqlglot
 
     try:
         tokens = sqlglot.tokenize(text, read=dialect.name)

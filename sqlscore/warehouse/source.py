@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 from sqlscore.errors import DataError, suggest
 from sqlscore.model.bins import Variable
+from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
 
 MOST_COLUMNS = 10_000
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Record, frozen=True):
     """A relation with typed columns. A file of text overrides the three methods that decide types."""
 
     engine: Engine
@@ -30,15 +29,18 @@ class Source:
             )
 
     def find(self, name: str) -> Column:
+        if column := self.get(name):
+            return column
+        raise DataError(f"The data has no column {name!r}. {suggest(name, self.columns)}")
+
+    def get(self, name: str | None) -> Column | None:
         """The column of that name, or else the only one that differs from it in letter case or padding."""
-        if name in self.columns:
-            return self.columns[name]
+        if name is None or name in self.columns:
+            return self.columns.get(name)  # type: ignore[arg-type]
         alike = [column for column in self.columns.values() if _folded(column.name) == _folded(name)]
         if not name:  # an empty header, under the names that DuckDB and pandas give it
             alike = [one for one in self.columns.values() if re.fullmatch(r"column\d+|Unnamed: \d+", one.name)]
-        if len(alike) != 1:
-            raise DataError(f"The data has no column {name!r}. {suggest(name, self.columns)}")
-        return alike[0]
+        return alike[0] if len(alike) == 1 else None
 
     def typed(self, kinds: Mapping[str, str]) -> Self:
         """The source for a fit, with every column's kind settled. `kinds` holds those that the spec settles."""

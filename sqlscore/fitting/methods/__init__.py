@@ -1,18 +1,16 @@
 """One module a method. Each has `fit(training) -> Fitted`."""
 
-from dataclasses import dataclass
-
 from sqlscore.fitting.design import Design
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Accuracy, Estimate, Indicator
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.stats.histogram import Histogram
 
 
-@dataclass(frozen=True)
-class Training:
+class Training(Record, frozen=True):
     """What a method starts from: the rows, resampled if asked, and the variables that passed the first screens."""
 
     samples: list[Sample]
@@ -23,8 +21,7 @@ class Training:
     screening: Screening
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(Record, frozen=True):
     """Variables with points. A method records in the screening why it dropped each of the others."""
 
     variables: list[Variable]

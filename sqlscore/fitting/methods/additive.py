@@ -4,11 +4,10 @@ The logit on WOE chooses the variables. The unknowns are then the intercept and 
 ranges as steps from the bin before, so that a trend is a sign on each step.
 """
 
-import logging
-
 import numpy as np
 from scipy.linalg import block_diag
 
+from sqlscore.errors import log
 from sqlscore.fitting.design import Term
 from sqlscore.fitting.methods import Fitted, Training
 from sqlscore.fitting.methods.woe import woe_regression
@@ -21,7 +20,6 @@ from sqlscore.stats.constrained import maximise
 from sqlscore.stats.logit import Sums
 from sqlscore.stats.moments import correlation
 
-log = logging.getLogger("sqlscore")
 GROUP_RIDGE = 10  # times the ridge: a group has no neighbour to be smoothed toward
 WOE_RIDGE = 5  # times the ridge and a term's freedom: the most that an effect shaped like its WOE is penalised
 FLAT = 0.01  # an effect whose standard deviation, in log-odds, is under this

@@ -1,9 +1,6 @@
 """Shi et al.: standardised indicators, a Wald and a correlation screen, Fisher weights and a score from 0 to 100."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from msgspec.structs import replace
 
 from sqlscore.errors import SpecError, listed
 from sqlscore.fitting.binning import bin_counts
@@ -14,6 +11,7 @@ from sqlscore.fitting.points import allot, scaled_points
 from sqlscore.fitting.regression import Regression, estimates
 from sqlscore.model.bins import Variable, number_text, value_text
 from sqlscore.model.card import Accuracy, Calibration, Indicator
+from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
 from sqlscore.stats.histogram import BADS, GOODS, Histogram, weight
 from sqlscore.stats.logit import p_value
@@ -25,8 +23,7 @@ TOP = 100 * 10**raw.DECIMALS
 FINE = 10**8  # points to a unit of the weighted sum, while its range is measured
 
 
-@dataclass(frozen=True)
-class Standardised:
+class Standardised(Record, frozen=True):
     term: Term
     how: str
     inferred: bool = True
@@ -69,7 +66,7 @@ def fit(training: Training) -> Fitted:
     )
     return Fitted(
         _points(kept, np.array(list(weights.values())), training),
-        tuple(replace(one, weight=weights.get(one.term)) for one in estimates(kept, regression.logit)),
+        tuple(one.replace(weight=weights.get(one.term)) for one in estimates(kept, regression.logit)),
         decimals=raw.DECIMALS,
         bounds=(0, TOP),
         indicators=indicators,

@@ -1,15 +1,14 @@
 """Rebalancing the training rows. One module a family; each gives samples whose aggregates add up."""
 
-import logging
 from importlib import import_module
 
+from sqlscore.errors import log
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import count_classes, is_short_of_bads
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.spec import Spec
 
-log = logging.getLogger("sqlscore")
 FAMILIES = {
     "over": "lots",
     "under": "lots",

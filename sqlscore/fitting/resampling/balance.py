@@ -1,17 +1,16 @@
 """How far the training rows are from the wanted ratio."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 
 
-@dataclass(frozen=True)
-class Classes:
+class Classes(Record, frozen=True):
     good_rows: int
     bad_rows: int
     goods: float  # weighted

@@ -1,11 +1,10 @@
 """Many models, each on rebalanced rows, added up to one card. All share the bins and variables of the plain fit."""
 
-import logging
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from sqlscore.errors import log
 from sqlscore.fitting.counting import count_scores, score_counts
 from sqlscore.fitting.design import Design, Term
 from sqlscore.fitting.methods import Fitted, Training, woe
@@ -21,7 +20,6 @@ from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.model.spec import Spec
 from sqlscore.stats.logit import newton
 
-log = logging.getLogger("sqlscore")
 MEMBERS = 4  # as in Liu et al.
 
 
@@ -32,7 +30,7 @@ def fit(training: Training, real: Profile) -> Fitted:
         return plain
     screening.note(f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows.")
     terms = woe.woe_terms(plain.variables)
-    real = replace(real, plans={term.name: real.plans[term.name] for term in terms})
+    real = real.replace(plans={term.name: real.plans[term.name] for term in terms})
     if spec.resample == "smoteboost":
         from sqlscore.fitting.resampling.smoteboost import boosted
 

@@ -1,9 +1,7 @@
 """over, under and both: rows are repeated or dropped by lot, as weights in SQL, so none leaves the database."""
 
 import math
-import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +12,9 @@ from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import Classes
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.source import Source
@@ -23,8 +22,7 @@ from sqlscore.warehouse.source import Source
 LEAST_SLOTS, MOST_SLOTS = 1000, 1_000_000
 
 
-@dataclass(frozen=True)
-class Lottery:
+class Lottery(Record, frozen=True):
     """A sample, and the rows that draw its lots: for a file, a narrow table of keys; else the sample itself."""
 
     sample: Sample
@@ -36,7 +34,7 @@ class Lottery:
         if spec.id or not source.position:
             sample = split.keyed(sample, spec)
         if spec.id and sample.ask("fit/repeats", key=sample.key)[0][0] > 1:
-            sample = replace(sample, key=sql.mixed(sample.key, [sample.columns[plan.name] for plan in plans]))
+            sample = sample.replace(key=sql.mixed(sample.key, [sample.columns[plan.name] for plan in plans]))
         if not (source.position and isinstance(source.engine, Duck)):
             return cls(sample, sample)
         table = Source(source.engine, source.engine.temporary(sql.keys(sample, plans)), {}, Sql("sq_position"))
@@ -55,15 +53,15 @@ class Lottery:
         if not counts[0, : ends[0] + 1].any() and not counts[1, : ends[1] + 1].any():
             drawn = Sql("0")
         elif keys is not self.sample:  # kept as one bit a row, like the hold-out
-            name = f"sqlscore_{secrets.token_hex(4)}"
-            keys.source.engine.rows(keys.sql.remember(name, replace(keys, held=drawn), keys.rows))
+            name = scratch_name()
+            keys.source.engine.rows(keys.sql.remember(name, keys.replace(held=drawn), keys.rows))
             drawn = keys.sql.recall(name, self.sample.source.position)
         return expressions(keys).copies(self.sample.bad, whole, drawn)
 
     def draw(self, factors: tuple[float, float], salt: int) -> Sample:
         sample, sql, copies = self.sample, expressions(self.sample), self.copies(factors, salt)
         weight = sql.times(sample.weight, copies) if max(factors) > 1 else sample.weight
-        return replace(narrowed(sample, sql.is_positive(copies)), weight=weight)
+        return narrowed(sample, sql.is_positive(copies)).replace(weight=weight)
 
 
 def resample(real: Profile, classes: Classes, spec: Spec, screening: Screening) -> list[Sample]:
@@ -80,7 +78,7 @@ def class_factors(classes: Classes, spec: Spec) -> tuple[float, float]:
 
 def narrowed(sample: Sample, test: Sql) -> Sample:
     """The training rows that pass a test."""
-    return replace(sample, labelled=expressions(sample).training(sample, test), held=None)
+    return sample.replace(labelled=expressions(sample).training(sample, test), held=None)
 
 
 def expressions(sample: Sample) -> Any:

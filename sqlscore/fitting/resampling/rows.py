@@ -1,18 +1,17 @@
 """Training rows in memory, for the methods that need them: fetched, placed in space, and made a sample again."""
 
-import logging
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from sqlscore.errors import DataError
+from sqlscore.errors import DataError, log
 from sqlscore.fitting.counting import Plan
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.options import Access
+from sqlscore.model.records import Record
 from sqlscore.stats.histogram import BADS, GOODS, Histogram, weight
 from sqlscore.stats.synthesis import value_positions
 from sqlscore.warehouse.dialects import Sql
@@ -21,14 +20,12 @@ from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
-log = logging.getLogger("sqlscore")
 MOST_VALUES = 60_000_000  # rows times columns
 TAIL = 0.01  # in distances, values beyond this share at each end count as that quantile
 TYPES = {"number": pa.float64(), "text": pa.string(), "boolean": pa.bool_()}
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Record, frozen=True):
     """A number is itself, or NaN. A category is its place among the profile's levels, or -1 for missing."""
 
     real: Profile

@@ -1,7 +1,5 @@
 """The SMOTE family: new bads between real ones. Its members differ in which bads seed them, and toward whom."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from sqlscore.errors import SpecError
@@ -10,6 +8,7 @@ from sqlscore.fitting.resampling.balance import Classes
 from sqlscore.fitting.resampling.rows import MOST_VALUES, Rows, fetch
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
+from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.stats import synthesis
 from sqlscore.stats.neighbours import nearest
@@ -58,8 +57,7 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
 Pairs = tuple[np.ndarray, np.ndarray]  # each new row's seed, as a place among the bads, and its partner's row
 
 
-@dataclass(frozen=True)
-class Maker:
+class Maker(Record, frozen=True):
     rows: Rows
     points: np.ndarray
     bads: np.ndarray

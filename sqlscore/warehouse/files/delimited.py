@@ -13,12 +13,11 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from sqlscore.errors import DataError, SpecError
+from sqlscore.errors import DataError, SpecError, counted
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.files.headers import (
     LAYOUT_ROWS,
     column_names,
-    counted,
     filled,
     header_index,
     totals_note,

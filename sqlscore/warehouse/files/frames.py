@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -46,7 +45,7 @@ def from_arrays(engine: Duck, labels: Sequence[str], arrays: Sequence[Any], read
     names, notes = column_names(labels)
     positions = pa.array(np.arange(len(arrays[0])))
     relation = engine.register(pa.table([*map(_scannable, arrays), positions], names=[*names, POSITION]))
-    columns = {name: replace(one, name=name) for name, one in zip(names, engine.describe(relation), strict=False)}
+    columns = {name: one.replace(name=name) for name, one in zip(names, engine.describe(relation), strict=False)}
     return Local(engine, relation, columns, Sql(POSITION), tuple(notes), reading=reading)
 
 

@@ -55,7 +55,3 @@ def totals_note(last: Row, name: str) -> list[str]:
     label = next((cell.strip(' "') for cell in last if cell.strip(' "')), "")
     found = re.fullmatch(r"(grand )?(totals?|sum):?", label, re.IGNORECASE)
     return [f"The last row of {name} starts with {label!r}. It is read as data; remove it if it is not."] * bool(found)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,34 +1,31 @@
 """A file or frame as a source: how its text columns become numbers, booleans and dates."""
 
-import logging
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from unicodedata import is_normalized
 
-from sqlscore.errors import DataError
+from msgspec import field
+
+from sqlscore.errors import DataError, counted, log
 from sqlscore.model.bins import MISSING_WORDS, Variable
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import TYPES, Duck
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.files import dates
-from sqlscore.warehouse.files.headers import counted
 from sqlscore.warehouse.files.numbers import CURRENCY, SPELLINGS, Survey
 from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.source import Source
 
-log = logging.getLogger("sqlscore")
 VALUES: Any = macros(Duck.dialect, "read/values")
 QUERIES: Any = macros(Duck.dialect, "read/queries")
 TRUE_WORDS = ("true", "t", "yes", "y", "1", "1.0")
 FALSE_WORDS = ("false", "f", "no", "n", "0", "0.0")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Local(Source):
+class Local(Source, frozen=True, kw_only=True):
     reading: Reading = field(default_factory=Reading)
     locate: Callable[[int], str] = lambda position: f"row {position + 1}"
     unsettled: bool = False  # its text columns may be of any kind, as a workbook's are
@@ -58,7 +55,7 @@ class Local(Source):
             elif survey.numbers > survey.strays > 0 and column.name not in wanted:
                 notes.append(f"Column {column.name!r} is read as text: it has {self._strays(column, survey)}.")
         notes = [*self.notes, *notes]
-        return replace(self, columns=self.columns | columns, notes=tuple(notes), unsettled=False, written=written)
+        return self.replace(columns=self.columns | columns, notes=tuple(notes), unsettled=False, written=written)
 
     def inputs(self, variables: Iterable[Variable]) -> list[Column]:
         return self.inputs_given(list(variables), {})
@@ -160,7 +157,7 @@ class Local(Source):
         if (variable.kind, column.kind) == ("text", "text") and self.unsettled:
             words = [value for value in known if value.lower() in MISSING_WORDS]
             composed = not all(map(str.isascii, known)) and all(is_normalized("NFC", one) for one in known)
-            return replace(column, sql=VALUES.category(column.sql, words, MISSING_WORDS, composed))
+            return column.replace(sql=VALUES.category(column.sql, words, MISSING_WORDS, composed))
         if (variable.kind, column.kind) == ("boolean", "text"):
             self._refuse_unread(column, column.sql, _boolean(column).sql, "true or false. Mend it")
             return _boolean(column)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
 
 from sqlscore.model.bins import MISSING_WORDS
 from sqlscore.model.options import Reading
+from sqlscore.model.records import Record
 
 # The patterns mean the same to Python and to DuckDB.
 GAP = "[ \u00a0\u202f]"
@@ -30,8 +30,7 @@ SPELLINGS = {".": _spelling(r"\.", ","), ",": _spelling(",", r"\.")}
 MOST_STRAY_SHARE = 0.02
 
 
-@dataclass(frozen=True)
-class Survey:
+class Survey(Record, frozen=True):
     """What one text column holds. Counts are of rows; each example is a value as it was written, or None."""
 
     filled: int = 0  # neither blank nor a missing word

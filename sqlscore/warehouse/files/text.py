@@ -3,19 +3,21 @@
 import glob
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from sqlscore.errors import DatabaseError, DataError, listed
+from msgspec import field
+
+from sqlscore.errors import DatabaseError, DataError, counted, listed
 from sqlscore.model.bins import MISSING_WORDS, Variable
 from sqlscore.model.options import Reading
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.model.records import Record
+from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.files.delimited import Delimited
-from sqlscore.warehouse.files.headers import POSITION, counted
+from sqlscore.warehouse.files.headers import POSITION
 from sqlscore.warehouse.files.local import QUERIES, VALUES, Local, log, missing_note
 from sqlscore.warehouse.files.numbers import plain_marks
 
@@ -28,7 +30,7 @@ class Files:
     """Text files with the same columns, as one view whose fields are c0, c1, ... and `empty`."""
 
     def __init__(self, engine: Duck, parts: Sequence[Delimited]) -> None:
-        self.engine, self.parts, self.view = engine, parts, _new_name()
+        self.engine, self.parts, self.view = engine, parts, scratch_name()
         self.fields = {name: Sql(f"c{index}") for index, name in enumerate(parts[0].names)}
         self.tidied = False
         for part in parts:
@@ -69,8 +71,7 @@ class Files:
         self.engine.rows(QUERIES.text_view(self.view, runs, len(places)))
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Record, frozen=True):
     """What the cheap reading made of a whole column."""
 
     missing_words: int
@@ -78,8 +79,7 @@ class Range:
     whole: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class TextFile(Local):
+class TextFile(Local, frozen=True, kw_only=True):
     """Every column is its raw text."""
 
     files: Files
@@ -103,7 +103,7 @@ class TextFile(Local):
             for name in ranges
         }
         shown = _shown(marks, ranges) | {mark for mark in guess.values() if mark and mark != self._usual_mark}
-        return replace(self, marks=shown).inputs_given(variables, read)
+        return self.replace(marks=shown).inputs_given(variables, read)
 
     def date_column(self, name: str) -> Column:
         if not self.checked:
@@ -111,7 +111,7 @@ class TextFile(Local):
         return super().date_column(name)
 
     def typed(self, kinds: Mapping[str, str]) -> Local:  # type: ignore[override]
-        wanted, table = self.by_column(kinds), _new_name()
+        wanted, table = self.by_column(kinds), scratch_name()
         fields = {name: self.files.fields[name] for name in self.columns}
         marks = {name: mark for name, mark in self._guess().items() if wanted.get(name) != "text"}
         ranges, notes = self._load(table, fields, marks)
@@ -132,10 +132,10 @@ class TextFile(Local):
                 column = _number(name, fields[name], ranges[name], stray=name in numbers and numbers[name].stray)
             else:
                 column = rest.columns[name]
-            columns[name] = replace(column, sql=text.sql)
+            columns[name] = column.replace(sql=text.sql)
             selected.append((column.sql, name))
             if name in rest.written:
-                written[name] = replace(text, sql=self.engine.dialect.ident(f"{table}_{fields[name]}"))
+                written[name] = text.replace(sql=self.engine.dialect.ident(f"{table}_{fields[name]}"))
                 selected.append((fields[name], f"{table}_{fields[name]}"))
         relation = _view(self.files.engine, QUERIES.select(table, [*selected, (Sql("rowid"), POSITION)]))
         return Local(
@@ -227,10 +227,6 @@ def _empty_note(count: int) -> list[str]:
 
 
 def _view(engine: Duck, query: Sql) -> Sql:
-    name = _new_name()
+    name = scratch_name()
     engine.rows(QUERIES.view(name, query))
     return name
-
-
-def _new_name() -> Sql:
-    return Sql(f"sqlscore_{secrets.token_hex(4)}")

@@ -1,17 +1,17 @@
 """Excel workbooks and SAS data sets as a source. Both are read whole into memory."""
 
-from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from sqlscore.errors import DataError, listed, suggest
+from sqlscore.errors import DataError, counted, listed, suggest
+from sqlscore.lazy import pd
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.frames import from_arrays, from_cells, whole_as_integers
-from sqlscore.warehouse.files.headers import LAYOUT_ROWS, counted, header_index, totals_note
+from sqlscore.warehouse.files.headers import LAYOUT_ROWS, header_index, totals_note
 from sqlscore.warehouse.files.local import Local
 
 
@@ -34,13 +34,12 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
     columns = [(label, values) for label, values in columns if label or any(one is not None for one in values)]
     arrays = whole_as_integers(from_cells(values) for _, values in columns)
     source = from_arrays(engine, [label for label, _ in columns], arrays, reading)
-    return replace(
-        source, notes=(*notes, *source.notes), unsettled=True, locate=lambda at: f"row {numbers[at]} of {name}"
+    return source.replace(
+        notes=(*notes, *source.notes), unsettled=True, locate=lambda at: f"row {numbers[at]} of {name}"
     )
 
 
 def read_sas(engine: Duck, name: str, path: Path, reading: Reading) -> Local:
-    import pandas as pd
 
     try:
         frame = pd.read_sas(path, format="sas7bdat", encoding=reading.encoding or "infer")

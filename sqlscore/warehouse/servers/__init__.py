@@ -1,10 +1,9 @@
 """Warehouses: from a URL or a caller's connection to an engine."""
 
-import logging
 from contextlib import ExitStack
 from typing import Any
 
-from sqlscore.errors import SpecError
+from sqlscore.errors import SpecError, log
 from sqlscore.warehouse.dialects import find_dialect
 from sqlscore.warehouse.engine import Engine
 from sqlscore.warehouse.servers.clickhouse import Chdb
@@ -15,8 +14,6 @@ from sqlscore.warehouse.servers.server import Server, translating
 from sqlscore.warehouse.servers.spark import Spark
 from sqlscore.warehouse.servers.sqlite import Sqlite
 from sqlscore.warehouse.servers.urls import borrow, open_url
-
-log = logging.getLogger("sqlscore")
 
 # The module of a connection's class: its dialect, and its adapter where the tests run that driver.
 DRIVERS: dict[str, tuple[str, type[Server] | None]] = {

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sqlscore.lazy import pa
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.servers.server import Field, Server
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 class Chdb(Server):
@@ -36,7 +34,6 @@ class Chdb(Server):
         return super().batches(self.statements.clickhouse_readable(query, times, texts) if times or texts else sql)
 
     def chunks(self, sql: Sql, size: int, stream: ExitStack) -> Iterator[list[Any]]:
-        import pyarrow as pa
 
         result = stream.enter_context(closing(self.run(sql, lambda sql: self.client.send_query(sql, "Arrow"))))
         while (block := self.attempt(result.fetch)) is not None:

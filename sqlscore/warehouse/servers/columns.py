@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+from sqlscore.lazy import pa
 
 # The first match wins. Types that no row matches are of the kind "other", and travel as text.
 TYPES: list[tuple[str, Any, str]] = [
@@ -42,7 +41,6 @@ def is_integer(type_: str) -> bool:
 
 
 def arrow_type(type_: str) -> "pa.DataType":
-    import pyarrow as pa
 
     alias = _row(type_)[1]
     if alias == "decimal":
@@ -52,14 +50,12 @@ def arrow_type(type_: str) -> "pa.DataType":
 
 
 def arrow_batch(rows: Sequence[Sequence[Any]], schema: "pa.Schema") -> "pa.RecordBatch":
-    import pyarrow as pa
 
     columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     return pa.record_batch([_array(*pair) for pair in zip(columns, schema.types, strict=True)], schema=schema)
 
 
 def _array(values: Sequence[Any], type_: "pa.DataType") -> "pa.Array":
-    import pyarrow as pa
 
     if type_ == pa.string():
         return pa.array([value if value is None or isinstance(value, str) else _text(value) for value in values], type_)

@@ -1,11 +1,10 @@
 """PostgreSQL, through psycopg or psycopg2."""
 
-import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.servers.dbapi import DbApi
 from sqlscore.warehouse.servers.server import Field
 
@@ -59,7 +58,7 @@ class Postgres(DbApi):
         return [(column.name, _sized(names[column.type_code], column)) for column in description]
 
     def chunks(self, sql: Sql, size: int, stream: ExitStack) -> Iterator[list[Any]]:
-        name = Sql(f"sqlscore_{secrets.token_hex(4)}")  # it ends with the transaction
+        name = scratch_name()  # it ends with the transaction
         self.run(self.statements.postgres_declare(name, sql))
         while rows := self.run(self.statements.postgres_fetch(name, size)):
             yield rows

@@ -9,17 +9,15 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from sqlscore.errors import DatabaseError, DataError, SqlscoreError
+from sqlscore.lazy import pa, sqlglot
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine, awaited
 from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.servers.columns import arrow_batch, arrow_type, is_integer, kind_of
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 T = TypeVar("T")
 Field = tuple[str, str]  # a column's name and type
@@ -147,7 +145,6 @@ class Server(Engine):
             return [tuple(map(_plain, row)) for row in self.run(sql)]
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
-        import pyarrow as pa
 
         with self.reading():
             columns = self.describe(self.statements.subquery(Sql(sql)))
@@ -200,7 +197,6 @@ class Server(Engine):
 
     def split(self, name: Sql) -> tuple[Sql, Sql]:
         """A table's schema with its dot, if any, and its bare name."""
-        import sqlglot
 
         table = sqlglot.parse_one(str(name), read=self.dialect.name, into=sqlglot.exp.Table)
         *schema, bare = [part.sql(dialect=self.dialect.name) for part in table.parts]

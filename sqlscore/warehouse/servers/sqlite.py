@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from sqlscore.lazy import sqlglot
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.servers.dbapi import DbApi
 from sqlscore.warehouse.servers.server import Field, T, translating
@@ -49,7 +50,6 @@ class Sqlite(DbApi):
 
     def declared(self, relation: Sql) -> dict[str, str]:
         """The declared type of each column of the tables that a relation names."""
-        import sqlglot
 
         types: dict[str, str] = {}
         with suppress(sqlglot.errors.SqlglotError):
