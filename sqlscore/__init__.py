@@ -18,7 +18,7 @@ _HOMES = {
     "compare": "validation.compare",
     "export": "scoring.export",
     "fit": "fitting.fit",
-    "import_card": "fitting.importing",
+    "import_card": "importing.card",
     "init": "fitting.explore",
     "load": "model.storage",
     "monitor": "validation.monitor",

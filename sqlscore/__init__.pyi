@@ -7,9 +7,9 @@ from sqlscore.errors import SqlscoreError as SqlscoreError
 from sqlscore.fitting.explore import bin as bin
 from sqlscore.fitting.explore import init as init
 from sqlscore.fitting.fit import fit as fit
-from sqlscore.fitting.importing import import_card as import_card
 from sqlscore.fitting.revise import calibrate as calibrate
 from sqlscore.fitting.revise import refit as refit
+from sqlscore.importing.card import import_card as import_card
 from sqlscore.model.card import Card as Card
 from sqlscore.model.parts import show as show
 from sqlscore.model.storage import load as load

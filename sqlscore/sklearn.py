@@ -18,7 +18,8 @@ from sqlscore.fitting.profile import open_sample, profile
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.model.bins import value_text
 from sqlscore.model.card import Card
-from sqlscore.model.spec import Spec, SpecSource, load_spec
+from sqlscore.model.parsing import load_spec
+from sqlscore.model.spec import Spec, SpecSource
 from sqlscore.scoring.score import score
 from sqlscore.warehouse.files.headers import column_names
 

@@ -7,9 +7,8 @@ import click
 import sqlscore
 from sqlscore.cli.options import options
 from sqlscore.model.checks import Checks, Monitoring, Validation
-from sqlscore.model.comparing import Comparing
 from sqlscore.model.options import Access, Export, Output, Proof, Reading, Rounding, Stability
-from sqlscore.model.spec import Spec
+from sqlscore.model.spec import Comparing, Spec
 from sqlscore.warehouse.dialects import dialect_names
 
 ROOT = Path(__file__).parent.parent

@@ -14,7 +14,8 @@ import pytest
 
 import sqlscore
 from sqlscore.cli import COMMANDS
-from sqlscore.model.spec import ColumnSpec, load_spec
+from sqlscore.model.parsing import load_spec
+from sqlscore.model.spec import ColumnSpec
 from tests.generated import ROOT, generated_files
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -90,7 +90,7 @@ def test_generated_specs(seed, tmp_path):
             keys = ColumnSpec.__struct_fields__
         place[r.choice([key for key in keys if key != "columns"])] = r.choice(ODD)
         with suppress(SqlscoreError):
-            sqlscore.model.spec.load_spec(changed, {})
+            sqlscore.model.parsing.load_spec(changed, {})
             spec = changed
     try:
         card = sqlscore.fit(frame, spec=spec)

@@ -8,10 +8,9 @@ import sqlscore
 from sqlscore.cli.options import format_option, given, options, report_option, spec_option
 from sqlscore.cli.printing import print_rows
 from sqlscore.model.bins import printable
-from sqlscore.model.comparing import Comparing
 from sqlscore.model.disk import check_output
 from sqlscore.model.options import Access
-from sqlscore.model.spec import Spec
+from sqlscore.model.spec import Comparing, Spec
 
 # The columns that fit a terminal. CSV, JSON and --part give them all.
 SUMMARY = "method resample auc auc_low auc_high band gini precision recall f1 f_beta balanced_accuracy threshold effect"

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from msgspec import inspect
 
-from sqlscore.model.options import unwrap
+from sqlscore.model.parsing import unwrap
 from sqlscore.model.records import Frozen
 
 Decorator = Callable[[Any], Any]

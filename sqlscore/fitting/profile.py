@@ -14,9 +14,10 @@ from sqlscore.fitting.sample import Sample, label
 from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.model.bins import value_text
 from sqlscore.model.disk import refuse_overwriting
-from sqlscore.model.options import Access, parse, split_options
+from sqlscore.model.options import Access
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
-from sqlscore.model.spec import ColumnSpec, Spec, SpecSource, load_spec
+from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
 from sqlscore.stats.histogram import ROWS, Histogram
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.opening import open_source
@@ -42,10 +43,9 @@ class Profile(Record, frozen=True):
 @contextmanager
 def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iterator[tuple[Sample, Spec]]:
     """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
-    settings, access = split_options(options, Spec, Access)
-    wanted = load_spec(spec, settings)
-    refuse_overwriting(access.get("log_sql"), spec)
-    with open_source(data, parse(access, Access), wanted) as source:
+    wanted, access = parse_options(options, Spec, Access, spec=spec)
+    refuse_overwriting(access.log_sql, spec)
+    with open_source(data, access, wanted) as source:
         wanted = _respelled(wanted, source)
         source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
         yield label(source, wanted).replace(columns=source.columns), wanted

@@ -14,7 +14,8 @@ from sqlscore.model.bins import Variable
 from sqlscore.model.card import Card
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Reading
-from sqlscore.model.spec import ColumnSpec, Spec, SpecSource, load_spec
+from sqlscore.model.parsing import load_spec
+from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
 from sqlscore.model.storage import Model, load
 
 

@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from sqlscore.model.bins import Points, Variable, Weight
 from sqlscore.model.disk import PathLike
-from sqlscore.model.options import Number
+from sqlscore.model.options import Decimals, Number
 from sqlscore.model.records import Frozen
 from sqlscore.model.spec import MOST_VARIABLES, Scale, Spec
 
@@ -110,7 +110,7 @@ class Card(Frozen, frozen=True, kw_only=True):
     """A scorecard. A row's total is the sum of its variables' points; its score is the total / 10 ** decimals."""
 
     variables: Annotated[tuple[Variable, ...], Meta(min_length=1, max_length=MOST_VARIABLES)]
-    decimals: Annotated[int, Meta(ge=0, le=6)] = 0
+    decimals: Decimals = 0
     bounds: tuple[Points, Points] | None = None  # the total is clipped to these
     calibration: Calibration | None = None  # None, like no ratings, only on an imported card
     ratings: tuple[Rating, ...] = ()

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sqlscore.model.options import Positive, Share, Stability, doc
-from sqlscore.model.spec import Rate, Value
+from sqlscore.model.options import Positive, Rate, Share, Stability, Value, doc
 
 
 class Checks(Stability, frozen=True, kw_only=True):

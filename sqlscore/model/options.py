@@ -1,23 +1,20 @@
 """Options are fields of frozen structs. Python's keywords, spec keys and command-line flags all come from them."""
 
-import os
-import re
-from collections.abc import Mapping
-from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-import msgspec
-from msgspec import Meta, inspect
+from msgspec import Meta
 
-from sqlscore.errors import SpecError, suggest
 from sqlscore.model.records import Frozen
 
-T = TypeVar("T", bound=Frozen)
-_type_info = cache(inspect.type_info)
-Share = Annotated[float, Meta(ge=0, le=1)]
-Positive = Annotated[float, Meta(gt=0, le=1e12)]
-Count = Annotated[int, Meta(ge=1, le=10**12)]
 Number = Annotated[float, Meta(ge=-1e308, le=1e308)]  # what SQL takes as finite
+Value = bool | Number | str
+Share = Annotated[float, Meta(ge=0, le=1)]
+Rate = Annotated[float, Meta(gt=0, lt=1)]
+Positive = Annotated[float, Meta(gt=0, le=1e12)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]
+Count = Annotated[int, Meta(ge=1, le=10**12)]
+Score = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Decimals = Annotated[int, Meta(ge=0, le=6)]
 
 
 def doc(description: str) -> Meta:
@@ -92,61 +89,4 @@ class Proof(Frozen, frozen=True, kw_only=True):
 class Rounding(Frozen, frozen=True, kw_only=True):
     """How exactly an imported card's points are kept."""
 
-    decimals: Annotated[
-        Annotated[int, Meta(ge=0, le=6)] | None, doc("Round points to this many decimals; else as written, up to 4.")
-    ] = None
-
-
-def split_options(options: Mapping[str, Any], *kinds: type[Frozen]) -> list[dict[str, Any]]:
-    """Deal keyword options out to the structs that declare them."""
-    known = [name for kind in kinds for name in kind.__struct_fields__]
-    for name in options:
-        if name not in known:
-            raise SpecError(f"Unknown option {name!r}. {suggest(name, known)}")
-    return [{name: value for name, value in options.items() if name in kind.__struct_fields__} for kind in kinds]
-
-
-def parse_options(options: Mapping[str, Any], *kinds: type[Frozen]) -> list[Any]:
-    """One checked struct of each kind, from a function's keyword options."""
-    return [parse(values, kind) for values, kind in zip(split_options(options, *kinds), kinds, strict=True)]
-
-
-def parse(values: Mapping[str, Any], kind: type[T]) -> T:
-    try:
-        return msgspec.convert(_plain(values, _type_info(kind), ""), kind, strict=False)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at ")
-        where = f" for {re.sub(r'^.[$][.]|.$', '', place)}" if place else ""
-        raise SpecError(f"Invalid value{where}: {cause.replace('`', '')}. Correct it.") from None
-
-
-def unwrap(wanted: inspect.Type) -> inspect.Type:
-    """An option's type, without its description or its `| None`."""
-    if isinstance(wanted, inspect.Metadata):
-        return unwrap(wanted.type)
-    if isinstance(wanted, inspect.UnionType) and wanted.includes_none and len(wanted.types) == 2:
-        return next(unwrap(one) for one in wanted.types if not isinstance(one, inspect.NoneType))
-    return wanted
-
-
-def _plain(value: Any, wanted: inspect.Type, place: str) -> Any:
-    """A value as users write it (a path, a NumPy array, one item for a list), with its keys and choices checked."""
-    wanted = unwrap(wanted)
-    if value is None or isinstance(wanted, inspect.AnyType):
-        return value
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(wanted, inspect.StructType) and isinstance(value, Mapping):
-        fields = {field.name: field.type for field in wanted.fields}
-        for key in value:
-            if key not in fields:
-                raise SpecError(f"Unknown key {f'{place}{key}'!r}. {suggest(str(key), fields)}")
-        return {key: _plain(item, fields[key], f"{place}{key}.") for key, item in value.items() if item is not None}
-    if isinstance(wanted, inspect.DictType) and isinstance(value, Mapping):
-        return {str(key): _plain(item, wanted.value_type, f"{place}{key}.") for key, item in value.items()}
-    if isinstance(wanted, inspect.VarTupleType):
-        items = value if isinstance(value, list | tuple | set | range) else [value]
-        return [_plain(item, wanted.item_type, place) for item in items]
-    if isinstance(wanted, inspect.LiteralType) and value not in wanted.values:
-        raise SpecError(f"Unknown {place[:-1]} {value!r}. {suggest(str(value), map(str, wanted.values))}")
-    return value
+    decimals: Annotated[Decimals | None, doc("Round points to this many decimals; else as written, up to 4.")] = None

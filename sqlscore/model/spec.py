@@ -1,7 +1,6 @@
-"""Everything that decides a fit, and the TOML file that holds it."""
+"""Everything that decides a fit, or a comparison of fits."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Annotated, Any, Literal
@@ -9,16 +8,12 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from sqlscore.errors import SpecError
-from sqlscore.model.disk import read_text
-from sqlscore.model.options import Count, Number, Positive, Reading, Share, doc, parse
+from sqlscore.model.options import Amount, Count, Number, Positive, Rate, Reading, Score, Share, Value, doc
 from sqlscore.model.records import Frozen
 
-MOST_SPEC_BYTES = 10_000_000
 MOST_BINS = 250
 MOST_VARIABLES = 900
 
-Value = bool | Number | str
 Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
 Method = Literal["woe", "additive", "logit", "fisher"]
 Resample = Literal[
@@ -26,8 +21,6 @@ Resample = Literal[
     "smoteboost", "easy-ensemble", "balance-cascade",
 ]  # fmt: skip
 ENSEMBLES = ("smoteboost", "easy-ensemble", "balance-cascade")
-Rate = Annotated[float, Meta(gt=0, lt=1)]
-Amount = Annotated[float, Meta(ge=0, le=1e9)]
 Bins = Annotated[int, Meta(ge=1, le=MOST_BINS)]
 
 DEFAULTS: dict[str, float] = {"max_bins": 11, "min_gain": 0.2, "max_correlation": 0.8, "max_variables": 20}
@@ -64,7 +57,7 @@ class RatingRule(Frozen, frozen=True, kw_only=True):
 
     names: tuple[str, ...] = ("AAA", "AA", "A", "BBB", "BB", "B", "CCC", "CC", "C")
     shares: tuple[Positive, ...] | None = None
-    min_scores: tuple[Annotated[float, Meta(ge=-1e9, le=1e9)], ...] | None = None
+    min_scores: tuple[Score, ...] | None = None
     max_pds: tuple[Rate, ...] | None = None
 
     def __post_init__(self) -> None:
@@ -162,7 +155,7 @@ class Spec(Reading, frozen=True, kw_only=True):
     clip: Annotated[float, Meta(ge=0, lt=0.5), doc("Share clipped at each end of a raw variable.")] = 0.01
 
     leak_auc: Annotated[Share, doc("Set aside a column whose own AUC is above this.")] = 0.95
-    min_iv: Annotated[Annotated[float, Meta(ge=0, le=1e9)] | None, doc("Least information value.")] = None
+    min_iv: Annotated[Amount | None, doc("Least information value.")] = None
     max_correlation: Annotated[Share | None, doc("Drop the weaker of two variables correlated above this.")] = None
     max_vif: Annotated[Annotated[float, Meta(ge=1, le=1e9)] | None, doc("Highest variance inflation factor.")] = None
     max_psi: Annotated[Positive, doc("Highest PSI of a variable in any quarter of --date.")] = 0.25
@@ -178,7 +171,7 @@ class Spec(Reading, frozen=True, kw_only=True):
     reject_share: Annotated[Rate | None, doc("Weight the rejects to this share of all applicants.")] = None
 
     central_tendency: Annotated[Rate | None, doc("Calibrate pd to this mean.")] = None
-    cutoff: Annotated[Annotated[float, Meta(ge=-1e9, le=1e9)] | None, doc("The lowest approved score.")] = None
+    cutoff: Annotated[Score | None, doc("The lowest approved score.")] = None
     reason_reference: Annotated[
         Literal["all", "cutoff"], doc("Reasons compare with all applicants, or with those just above --cutoff.")
     ] = "all"
@@ -208,32 +201,16 @@ class Spec(Reading, frozen=True, kw_only=True):
         return column.replace(force=True) if name in self.force and not column.drop else column
 
 
-HOLDOUT_RULES = ("holdout", "holdout_from", "holdout_column")
 SpecSource = Spec | Mapping[str, Any] | str | os.PathLike[str] | None
 
 
-def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
-    """A spec from a file or a mapping. Options overrule it, but add to its exclude and force lists."""
-    if isinstance(spec, Spec):
-        spec = msgspec.to_builtins(spec)
-    elif isinstance(spec, str | os.PathLike):
-        try:
-            spec = tomllib.loads(read_text(spec, "spec", MOST_SPEC_BYTES, SpecError))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise SpecError(f"Spec {spec} is not valid TOML: {error}. Correct that line.") from None
-    if not isinstance(spec, Mapping | None):
-        raise SpecError("spec must be the path of a TOML file, or a dict with the same keys.")
-    base = dict(spec or {})
-    if any(options.get(name) is not None for name in HOLDOUT_RULES):  # one rule takes the place of another
-        base = {name: value for name, value in base.items() if name not in HOLDOUT_RULES}
-    values = base | {name: value for name, value in options.items() if value is not None}
-    if hasattr(values.get("holdout_from"), "isoformat"):
-        values["holdout_from"] = values["holdout_from"].isoformat().removesuffix("T00:00:00")
-    elif isinstance(values.get("holdout_from"), int):
-        values["holdout_from"] = str(values["holdout_from"])
-    loaded = parse(values, Spec)
-    listed = parse({name: base.get(name) for name in ("exclude", "force")}, Spec)
-    return loaded.replace(
-        exclude=tuple(dict.fromkeys(listed.exclude + loaded.exclude)),
-        force=tuple(dict.fromkeys(listed.force + loaded.force)),
-    )
+class Comparing(Frozen, frozen=True, kw_only=True):
+    """Each method is fitted with no resampling, and with each resampler that suits it."""
+
+    method: Annotated[tuple[Method, ...], doc("A method to compare; by default logit and woe.")] = ()
+    resample: Annotated[tuple[Resample, ...], doc("A resampler to compare; by default over, under, both, smote.")] = ()
+    folds: Annotated[Annotated[int, Meta(ge=2, le=20)] | None, doc("Cross-validate, in place of one hold-out.")] = None
+    threshold: Annotated[Rate | None, doc("Call a row bad from this pd up; by default the training bad rate.")] = None
+    beta: Annotated[Positive, doc("How many times recall outweighs precision in F-beta.")] = 2.0
+    svm: Annotated[bool, doc("Add Shi et al.'s baseline, an RBF support vector machine.")] = False
+    paper_order: Annotated[bool, doc("Add the inflated AUC that resampling before the split would claim.")] = False

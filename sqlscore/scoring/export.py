@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlscore.errors import SpecError, log
 from sqlscore.model.card import Card
-from sqlscore.model.options import Export, Output, Stability, parse_options
+from sqlscore.model.options import Export, Output, Stability
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
 from sqlscore.model.storage import Model, load
 from sqlscore.scoring.query import table_query

@@ -9,7 +9,8 @@ from sqlscore.errors import DatabaseError, SpecError, SqlscoreError, log
 from sqlscore.lazy import pa, pd
 from sqlscore.model.card import Card
 from sqlscore.model.disk import PathLike, refuse_overwriting, replacing
-from sqlscore.model.options import Access, Output, Reading, parse_options
+from sqlscore.model.options import Access, Output, Reading
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
 from sqlscore.scoring.prepared import score_few
 from sqlscore.scoring.query import kept_columns, passed_names, source_query

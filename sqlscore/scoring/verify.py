@@ -6,7 +6,8 @@ from typing import Any
 from sqlscore.errors import DatabaseError, DataError, listed, log
 from sqlscore.model.card import Card
 from sqlscore.model.disk import refuse_overwriting
-from sqlscore.model.options import Access, Output, Proof, Reading, parse_options
+from sqlscore.model.options import Access, Output, Proof, Reading
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
 from sqlscore.scoring.deployed import Definition, literals, read_definition
 from sqlscore.scoring.findings import Check, Pair, Verification, compare, paired

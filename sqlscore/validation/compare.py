@@ -14,10 +14,10 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.split import draw, hold_out
 from sqlscore.model.card import Card
-from sqlscore.model.comparing import Comparing
-from sqlscore.model.options import Access, parse, split_options
+from sqlscore.model.options import Access
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
-from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
+from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
 from sqlscore.validation.compare_trials import Trial, figures, held_out, try_card
 from sqlscore.validation.result import Finding, Result
 
@@ -28,12 +28,11 @@ Lineup = dict[str, list[Spec]]  # by resampler, "none" first: the fit of each me
 
 def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **options: Any) -> Result:
     """Fit each method with and without each resampler, and test them all on one hold-out, or on `folds` of them."""
-    own, of_fit, access = split_options(options, Comparing, Spec, Access)
-    wanted = parse({name: value for name, value in own.items() if value is not None}, Comparing)
-    of_fit = {name: value for name, value in of_fit.items() if name not in own}
+    wanted, *_ = parse_options(options, Comparing, Spec, Access, spec=spec)
+    of_fit = {name: value for name, value in options.items() if name not in Comparing.__struct_fields__}
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     grid: Rows = []
-    with open_sample(data, spec, of_fit | access | {"target": target}) as (sample, settings):
+    with open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
         lineup, splits = _lineup(wanted, settings), _splits(sample, wanted, settings)
         tested = [_tested(split) for split in splits]
         for fold, split in enumerate(splits, 1):

@@ -7,7 +7,8 @@ from typing import Any
 from sqlscore.errors import DataError, ModelError, counted, log
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.checks import Monitoring
-from sqlscore.model.options import Access, Reading, parse_options
+from sqlscore.model.options import Access, Reading
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.spec import Spec
 from sqlscore.model.storage import Model, load
 from sqlscore.stats.stability import SCORE, Baseline, required_baselines

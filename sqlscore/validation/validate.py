@@ -9,7 +9,8 @@ from scipy.special import ndtr
 from sqlscore.errors import DataError, log
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
-from sqlscore.model.options import Access, Reading, parse_options
+from sqlscore.model.options import Access, Reading
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.storage import Model, load
 from sqlscore.stats.decisions import share

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from sqlscore.errors import DataError
-from sqlscore.fitting.labels import (
+from sqlscore.importing.labels import (
     BRACKETS,
     EITHER_WAY,
     Label,

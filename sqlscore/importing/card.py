@@ -9,21 +9,19 @@ from typing import Any, cast
 
 from sqlscore.errors import DataError, SpecError, listed, log, suggest
 from sqlscore.fitting import finishing
-from sqlscore.fitting.binning import with_evidence
-from sqlscore.fitting.counting import count_scores, recount
-from sqlscore.fitting.labels import read_number
-from sqlscore.fitting.sample import Sample, label
-from sqlscore.fitting.tabled import Entry, read_variable
+from sqlscore.importing.labels import read_number
+from sqlscore.importing.reference import with_reference
+from sqlscore.importing.variable import Entry, read_variable
 from sqlscore.lazy import pd
 from sqlscore.model.bins import number_text
 from sqlscore.model.card import Calibration, Card
-from sqlscore.model.options import Access, Reading, Rounding, parse, split_options
+from sqlscore.model.options import Access, Reading, Rounding
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
-from sqlscore.model.spec import MOST_VARIABLES, Spec, SpecSource, load_spec
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.model.spec import MOST_VARIABLES, Spec, SpecSource
 from sqlscore.warehouse.engine import Engine
 from sqlscore.warehouse.files.local import Local
-from sqlscore.warehouse.opening import open_engine, open_source, read_source
+from sqlscore.warehouse.opening import open_engine, read_source
 
 HEADERS = {
     "variable": ("variable", "characteristic", "feature"),
@@ -71,18 +69,18 @@ def import_card(
 
     Options on how to read a file are for `table`; the spec's are for `data`.
     """
-    reading, rounding, access, settings = split_options(options, Reading, Rounding, Access, Spec)
-    wanted = load_spec(spec, {name: settings[name] for name in settings.keys() - reading} | {"target": target})
-    if data is None and (target or access.get("db") is not None):
+    options["target"] = target
+    reading, rounding, access, wanted = parse_options(options, Reading, Rounding, Access, Spec, spec=spec)
+    if data is None and (target or access.db is not None):
         raise SpecError("--target and --db describe reference data. Name that with --data.")
     with open_engine(None, Access()) as engine:
-        lines, mark = _read_lines(engine, table, parse(reading, Reading))
-        card = _card(lines, mark, wanted, parse(rounding, Rounding).decimals)
+        lines, mark = _read_lines(engine, table, reading)
+        card = _card(lines, mark, wanted, rounding.decimals)
     # Only a scale that was never given is the default object itself; one given with the same values is not.
     if wanted.scale is not Spec().scale:
         card = card.replace(calibration=Calibration.of(wanted.scale))
     if data is not None:
-        card = _with_data(card, data, parse(access, Access))
+        card = with_reference(card, data, access)
     card = finishing.with_ratings(card)
     if wanted.ratings is not Spec().ratings and not card.ratings:
         need = "a [scale] in the spec" if wanted.ratings.max_pds else "reference data, with --data"
@@ -193,27 +191,3 @@ def _units(line: Line, points: Decimal, decimals: int) -> int:
             f"In {line.place()}, {points} points are too many to add up. Rescale, or give fewer --decimals."
         )
     return int(points.scaleb(decimals).to_integral_value(ROUND_HALF_UP))
-
-
-def _with_data(card: Card, data: Any, access: Access) -> Card:
-    """The card with the counts of reference rows, and what follows from them. Its points stay."""
-    spec = card.spec
-    with open_source(data, access, spec) as source:
-        source = source.typed({one.name: one.kind for one in card.variables if one.kind != "boolean"})
-        columns = dict(zip((one.name for one in card.variables), source.inputs(card.variables), strict=True))
-        if spec.target is None and spec.weight:
-            raise SpecError("--weight is read beside the outcome. Give --target too.")
-        sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
-        sample = sample.replace(columns=columns)
-        if not len(scores := count_scores(sample, card.variables, card.bounds)):
-            raise DataError("The data has no rows. Check the file, table or query.")
-        variables, notes = recount([sample], card.variables), [*card.notes, *sample.notes]
-        if spec.target:
-            variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
-        else:
-            notes.append("No --target was given, so every reference row is counted as good and no bad rate is known.")
-        for one in variables:
-            if unseen := one.bins[-1].rows:
-                notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
-        card = finishing.with_performance(card.replace(variables=tuple(variables), notes=tuple(notes)), [scores])
-        return finishing.with_references(finishing.with_central_tendency(card), [sample])

@@ -1,0 +1,1 @@
+"""From a points table made elsewhere to a card."""

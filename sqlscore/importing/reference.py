@@ -1,0 +1,37 @@
+"""What reference rows add to an imported card."""
+
+from typing import Any
+
+from sqlscore.errors import DataError, SpecError
+from sqlscore.fitting import finishing
+from sqlscore.fitting.binning import with_evidence
+from sqlscore.fitting.counting import count_scores, recount
+from sqlscore.fitting.sample import Sample, label
+from sqlscore.model.card import Card
+from sqlscore.model.options import Access
+from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.opening import open_source
+
+
+def with_reference(card: Card, data: Any, access: Access) -> Card:
+    """The card with the counts of reference rows, and what follows from them. Its points stay."""
+    spec = card.spec
+    with open_source(data, access, spec) as source:
+        source = source.typed({one.name: one.kind for one in card.variables if one.kind != "boolean"})
+        columns = dict(zip((one.name for one in card.variables), source.inputs(card.variables), strict=True))
+        if spec.target is None and spec.weight:
+            raise SpecError("--weight is read beside the outcome. Give --target too.")
+        sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
+        sample = sample.replace(columns=columns)
+        if not len(scores := count_scores(sample, card.variables, card.bounds)):
+            raise DataError("The data has no rows. Check the file, table or query.")
+        variables, notes = recount([sample], card.variables), [*card.notes, *sample.notes]
+        if spec.target:
+            variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
+        else:
+            notes.append("No --target was given, so every reference row is counted as good and no bad rate is known.")
+        for one in variables:
+            if unseen := one.bins[-1].rows:
+                notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
+        card = finishing.with_performance(card.replace(variables=tuple(variables), notes=tuple(notes)), [scores])
+        return finishing.with_references(finishing.with_central_tendency(card), [sample])
