@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import click
-
 import sqlscore
-from sqlscore.cli.options import options
+from sqlscore.cli.declaring import flags
 from sqlscore.model.checks import Checks, Monitoring, Validation
 from sqlscore.model.options import Access, Export, Output, Proof, Reading, Rounding, Stability
 from sqlscore.model.spec import Comparing, Spec
@@ -32,12 +30,11 @@ SECTIONS = {
 
 
 def option_table(kind, shown):
-    command = options(kind, without=shown.__struct_fields__ if shown else ())(click.Command("any"))
     lines = ["| Option | Meaning |", "|---|---|"]
-    for option in reversed(command.params):
+    for option in flags(kind, without=shown.__struct_fields__ if shown else ()):
         choices = ", ".join(f"`{one}`" for one in getattr(option.type, "choices", ()))
-        flags = " / ".join(f"`{flag}`" for flag in option.opts + option.secondary_opts)
-        lines.append(f"| {flags} | {option.help}{f' One of {choices}.' if choices else ''} |")
+        spellings = " / ".join(f"`{flag}`" for flag in option.opts + option.secondary_opts)
+        lines.append(f"| {spellings} | {option.help}{f' One of {choices}.' if choices else ''} |")
     return "\n".join(lines)
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.cli import COMMANDS
+from sqlscore.cli import cli
 from sqlscore.model.parsing import load_spec
 from sqlscore.model.spec import ColumnSpec
 from tests.generated import ROOT, generated_files
@@ -74,7 +74,7 @@ def test_the_readme_shows_the_sql_that_export_writes():
 
 def test_every_command_function_and_column_key_is_documented():
     commands, python, spec = ((ROOT / "docs" / f"{name}.md").read_text() for name in ("commands", "python", "spec"))
-    assert [name for name in COMMANDS if f"`sqlscore {name} " not in commands] == []
+    assert [name for name in cli.commands if f"`sqlscore {name} " not in commands] == []
     assert [name for name in sqlscore.__all__ if name not in python] == []
     assert [
         name for name in sqlscore.__all__ if f"as {name}\n" not in (ROOT / "sqlscore/__init__.pyi").read_text()

@@ -1,54 +1,17 @@
-"""The command line: each command parses, calls one public function and prints."""
+"""The command line as a process: its notices, signals, errors and exit status."""
 
 import logging
 import os
 import signal
 import sys
 import time
-from importlib import import_module
 
 import click
 
-from sqlscore import __version__
-from sqlscore.errors import SqlscoreError, log, masked, suggest
+from sqlscore.cli.commands import cli
+from sqlscore.errors import SqlscoreError, log, masked
 
-# Each command's module, and its name there.
-COMMANDS = {
-    "fit": "fitting:fit",
-    "bin": "fitting:bin_",
-    "init": "fitting:init",
-    "refit": "fitting:refit",
-    "calibrate": "fitting:calibrate",
-    "compare": "compare:compare",
-    "import": "importing:import_",
-    "show": "scoring:show",
-    "score": "scoring:score",
-    "export": "scoring:export",
-    "verify": "verify:verify",
-    "validate": "validation:validate",
-    "monitor": "validation:monitor",
-}
 QUIET_SECONDS = 2  # quick work shows no progress
-
-
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in COMMANDS:
-            raise click.UsageError(f"Unknown command {cmd_name!r}. {suggest(cmd_name, COMMANDS)}")
-        module, name = COMMANDS[cmd_name].split(":")
-        return getattr(import_module(f"sqlscore.cli.{module}"), name)
-
-
-@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="sqlscore")
-@click.pass_context
-def cli(ctx: click.Context) -> None:
-    """Credit scorecards fitted, scored and proven in SQL."""
-    if ctx.invoked_subcommand is None:
-        click.echo(ctx.get_help())
 
 
 class Notices(logging.Handler):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.cli import COMMANDS
+from sqlscore.cli import cli
 from tests.tables import counted
 
 HEAVY = {"duckdb", "numpy", "pandas", "pyarrow", "scipy", "sklearn", "sqlglot"}
@@ -78,13 +78,24 @@ def test_init_fit_refit_and_calibrate_chain(run, loans_card):
     assert sqlscore.load("calibrated.json").fingerprint == loans_card.fingerprint
 
 
+def test_init_keeps_an_edited_spec_unless_told_to_replace_it(run, tmp_path):
+    line, spec = ["init", "loans.csv", "--target", "bad", "-o", "s.toml"], tmp_path / "s.toml"
+    assert [run(*line).status, run(*line).status] == [0, 0]
+    written = spec.read_text()
+    spec.write_text(edited := f"seed = 7\n{written}")
+    refused = run(*line)
+    assert (refused.status, len(refused.err.splitlines()), spec.read_text()) == (2, 1, edited)
+    assert "s.toml" in refused.err and "--replace" in refused.err
+    assert (run(*line, "--replace").status, spec.read_text()) == (0, written)
+
+
 def test_labels_in_a_csv_are_no_formulas(run):
     counted(("=1+1", 100, 10), ("@a", 100, 40), ("-b", 100, 70)).to_parquet("a.parquet")
     table = pd.read_csv(io.StringIO(run("bin", "a.parquet", "--target", "bad", "--format", "csv").out))
     assert table.bin.tolist() == ["'=1+1", "'@a", "'-b"] and table.woe.min() < 0
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", cli.commands)
 def test_every_command_has_help(run, command):
     assert run(command, "--help").out.startswith(f"Usage: sqlscore {command}")
 

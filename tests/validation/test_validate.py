@@ -233,5 +233,5 @@ def test_the_command_prints_a_summary_json_or_one_table(run, loans_card, loans_c
 
 
 def test_the_commands_load_no_heavy_library():
-    code = "import sys, sqlscore.cli.validation; print({'numpy', 'duckdb', 'pandas', 'scipy'} & set(sys.modules))"
+    code = "import sys, sqlscore.cli; print({'numpy', 'duckdb', 'pandas', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
