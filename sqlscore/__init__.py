@@ -22,7 +22,7 @@ _HOMES = {
     "init": "fitting.explore",
     "load": "model.storage",
     "monitor": "validation.monitor",
-    "plot": "validation.charts",
+    "plot": "validation.report.bins_chart",
     "refit": "fitting.revise",
     "report": "validation.report",
     "score": "scoring.score",

@@ -16,10 +16,10 @@ from sqlscore.model.storage import load as load
 from sqlscore.scoring.export import export as export
 from sqlscore.scoring.score import score as score
 from sqlscore.scoring.verify import verify as verify
-from sqlscore.validation.charts import plot as plot
 from sqlscore.validation.compare import compare as compare
 from sqlscore.validation.monitor import monitor as monitor
 from sqlscore.validation.report import report as report
+from sqlscore.validation.report.bins_chart import plot as plot
 from sqlscore.validation.validate import validate as validate
 
 __version__: str

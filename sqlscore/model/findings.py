@@ -8,6 +8,8 @@ from sqlscore.model.parts import iv_band, rating_rows
 from sqlscore.model.spec import RECIPES
 
 FEW = 20
+# A model file's notes are bare text, so these phrases are what marks the grave ones, in old files as in new.
+LEAK, WRONG_SIGN, INFERRED = "a likely leak", "the wrong sign", "were inferred"
 PROTECTED = re.compile(
     r"\b(sex|gender|male|female|marital|marriage|married|spouse|mate|race|racial|ethnic\w*|religio\w*|na[tc]ionality"
     r"|national origin|citizen\w*|foreign|birth\w*|dob|disab\w*|pregnan\w*"
@@ -46,6 +48,11 @@ def findings(card: Card) -> list[str]:
             "neither their bad rate nor the scale's odds."
         )
     return found + [f"{text}: {', '.join(names)}." for text, names in named.items() if names]
+
+
+def is_grave(card: Card, finding: str) -> bool:
+    """Whether a finding calls for attention. Most of a fit's own notes only inform."""
+    return finding not in card.notes or any(phrase in finding for phrase in (LEAK, WRONG_SIGN, INFERRED))
 
 
 def words(name: str) -> str:

@@ -2,6 +2,8 @@
 
 from math import nan, sqrt
 
+import numpy as np
+
 
 def confusion(
     goods_declined: float, bads_declined: float, goods_approved: float, bads_approved: float, beta: float = 1.0
@@ -40,3 +42,12 @@ def approval_ratio(approved: float, count: float, best_approved: float, best_cou
 
 def share(part: float, whole: float) -> float:
     return float(part / whole) if whole else nan
+
+
+def shares(parts: np.ndarray, wholes: np.ndarray | float) -> np.ndarray:
+    return parts / np.where(wholes, wholes, nan)
+
+
+def from_each_up(counts: np.ndarray) -> np.ndarray:
+    """What a cut-off at each rising score would approve, and last one above them all."""
+    return np.r_[counts[::-1].cumsum()[::-1], 0]

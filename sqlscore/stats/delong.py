@@ -5,6 +5,7 @@ A figure that needs two goods and two bads, and has fewer, is NaN.
 """
 
 from math import erfc, nan, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,31 @@ Z_95 = 1.959963984540054
 BANDS = ((0.9, "excellent"), (0.8, "good"), (0.7, "fair"), (0.6, "poor"))
 
 
+class Auc(NamedTuple):
+    """An AUC, its standard error and its 95% interval."""
+
+    value: float = nan
+    error: float = nan
+    low: float = nan
+    high: float = nan
+
+    @property
+    def gini(self) -> float:
+        return 2 * self.value - 1
+
+
 def auc_band(auc: float) -> str:
     return next((name for floor, name in BANDS if auc >= floor), "fail")
 
 
-def auc_interval(
-    goods: np.ndarray, bads: np.ndarray, rows_per_weight: float = 1.0
-) -> tuple[float, float, float, float]:
-    """The AUC, its standard error and its 95% interval, from counts by rising score."""
+def auc_interval(goods: np.ndarray, bads: np.ndarray, rows_per_weight: float = 1.0) -> Auc:
+    """From counts by rising score."""
+    if not (goods.any() and bads.any()):
+        return Auc()
     area = auc(goods, bads)
     error = _std_error(_placements(goods, bads), goods * rows_per_weight, bads * rows_per_weight)
     low, high = np.clip([area - Z_95 * error, area + Z_95 * error], 0, 1)
-    return area, error, float(low), float(high)
+    return Auc(area, error, float(low), float(high))
 
 
 def paired_test(

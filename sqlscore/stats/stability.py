@@ -9,6 +9,7 @@ from sqlscore.errors import ModelError
 from sqlscore.model.bins import Bin
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
+from sqlscore.stats.scores import stored_scores
 from sqlscore.stats.woe import divergence
 
 SCORE = "score"
@@ -26,6 +27,10 @@ class Baseline(Record, frozen=True):
     mean: float  # points
     cuts: tuple[int, ...] = ()  # the totals at which the score's bands begin
 
+    @property
+    def shares(self) -> np.ndarray:
+        return self.counts / self.counts.sum()
+
     def psi(self, counts: np.ndarray) -> float:
         """`counts` add up to their rows too, so that the half added to a bin that one side lacks is half a row."""
         return max(divergence(self.counts, counts), 0.0)
@@ -35,16 +40,18 @@ class Baseline(Record, frozen=True):
         return float(chdtri(max(np.count_nonzero(self.counts) - 1, 1), chance))
 
 
+def score_baseline(card: Card) -> Baseline | None:
+    if "train" not in card.samples:
+        return None
+    train = stored_scores(card, "train")
+    cuts = even_cuts(train.totals, train.weights, SCORE_BANDS)
+    counts = banded(train.totals, train.weights, cuts) * train.rows / train.weight
+    return Baseline(SCORE, len(card.variables), band_labels(card, cuts), counts, train.mean_total, cuts)
+
+
 def baselines(card: Card) -> list[Baseline]:
     """The score's and each variable's, as far as the card holds counts."""
-    found = []
-    if "train" in card.samples:
-        train = card.samples["train"].counts
-        totals, weights = np.array(train.totals), np.add(train.goods, train.bads)
-        cuts = even_cuts(totals, weights, SCORE_BANDS)
-        counts = banded(totals, weights, cuts) * train.rows / weights.sum()
-        mean = float(np.average(totals, weights=weights))
-        found.append(Baseline(SCORE, len(card.variables), band_labels(card, cuts), counts, mean, cuts))
+    found = [score] if (score := score_baseline(card)) else []
     for index, variable in enumerate(card.variables):
         weights = np.array([one.count for one in variable.bins])
         if weights.any():

@@ -5,12 +5,14 @@ import numpy as np
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
-from sqlscore.stats.decisions import share
+from sqlscore.stats.decisions import from_each_up, shares
 from sqlscore.stats.delong import paired_test
 from sqlscore.stats.histogram import as_counts
 from sqlscore.validation.cutoffs import approved_at
-from sqlscore.validation.review import Review, judge, percent
+from sqlscore.validation.review import Review, judge, percent, table
 from sqlscore.warehouse.engine import Column
+
+SETS = ("approved by both", "swap-in", "swap-out", "declined by both")
 
 
 def review_against(review: Review, sample: Sample, other: Card, inputs: list[Column], checks: Validation) -> None:
@@ -20,8 +22,8 @@ def review_against(review: Review, sample: Sample, other: Card, inputs: list[Col
     variables = [one.replace(name=str(place)) for place, one in enumerate((*card.variables, *other.variables))]
     columns = {one.name: column for one, column in zip(variables, [*sample.columns.values(), *inputs], strict=True)}
     found = sample.replace(columns=columns).ask("validate/pairs", variables=variables, cards=[card, other])
-    table = np.array(found, dtype=float)
-    ours, theirs, (rows, goods, bads) = table[:, 0], table[:, 1], as_counts(table[:, 2:]).T
+    pairs = np.array(found, dtype=float)
+    ours, theirs, (rows, goods, bads) = pairs[:, 0], pairs[:, 1], as_counts(pairs[:, 2:]).T
 
     difference, z, p_value = paired_test(ours, theirs, goods, bads, rows.sum() / (goods + bads).sum())
     auc = review.figures["auc"]
@@ -45,17 +47,14 @@ def _review_swaps(
     """The other card's cut-off is the one that comes nearest to this card's approval rate."""
     counts = goods + bads
     levels, places = np.unique(totals, return_inverse=True)
-    reached = np.r_[np.bincount(places, counts)[::-1].cumsum()[::-1], 0]
-    cutoff = int(np.r_[levels, levels[-1] + 1][np.abs(reached - counts[ours].sum()).argmin()])
-    theirs = totals >= cutoff
-    sets = {"approved by both": ours & theirs, "swap-in": ours & ~theirs, "swap-out": ~ours & theirs}
-    rows = review.tables["swaps"] = [
-        {"set": name, "count": counts[own].sum(), "share": counts[own].sum() / counts.sum(), "bads": bads[own].sum()}
-        | {"bad_rate": share(bads[own].sum(), counts[own].sum())}
-        for name, own in (sets | {"declined by both": ~ours & ~theirs}).items()
-    ]
-    review.figures["against_cutoff"] = other.score_of(cutoff)
-    review.figures["against_approval_rate"] = counts[theirs].sum() / counts.sum()
+    reached = from_each_up(np.bincount(places, counts))
+    nearest = np.abs(reached - counts[ours].sum()).argmin()
+    cutoff = int(np.r_[levels, levels[-1] + 1][nearest])
+    sets = 2 * ~ours + (totals < cutoff)  # a place in SETS
+    sizes, bads = np.bincount(sets, counts, len(SETS)), np.bincount(sets, bads, len(SETS))
+    rows = table(set=SETS, count=sizes, share=sizes / sizes.sum(), bads=bads, bad_rate=shares(bads, sizes))
+    review.tables["swaps"] = rows
+    review.figures |= {"against_cutoff": other.score_of(cutoff), "against_approval_rate": reached[nearest] / reached[0]}
     gained, lost = rows[1:3]
     if gained["count"] and lost["count"]:
         review.note(

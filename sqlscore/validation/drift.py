@@ -10,7 +10,7 @@ from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
 from sqlscore.model.parts import Rows
 from sqlscore.stats.stability import SCORE, Baseline, banded, chance_each
-from sqlscore.validation.review import Review, by_size, percent, series
+from sqlscore.validation.review import Review, by_size, flagged, percent, series
 from sqlscore.validation.tally import EVERYTHING, Tally
 
 EMPTY_BIN, NEW_BIN, FEW_ROWS = "empty bin", "new bin", "within chance"
@@ -22,50 +22,20 @@ def spread(base: Baseline, tally: Tally) -> np.ndarray:
     """The tally's weight in each of a baseline's bins."""
     if base.name == SCORE:
         return banded(tally.totals, tally.weights, base.cuts)
-    return tally.bins[base.index].sum(axis=1)
-
-
-def value_shares(card: Card, index: int, tally: Tally) -> dict[str, float]:
-    if index == len(card.variables):
-        return dict.fromkeys(("missing", "special", "unseen"), nan)
-    weights, total = tally.bins[index].sum(axis=1), tally.scores.sum()
-    bins = card.variables[index].bins
-    special = sum(
-        weight - tally.missing[index] * one.missing
-        for one, weight in zip(bins, weights, strict=True)
-        if one.kind == "special"
-    )
-    return {"missing": tally.missing[index] / total, "special": special / total, "unseen": weights[-1] / total}
-
-
-def stability_rows(card: Card, bases: Sequence[Baseline], tally: Tally, checks: Checks) -> Rows:
-    rows = []
-    for base in bases:
-        counts = spread(base, tally) * tally.rows / tally.scores.sum()
-        psi = base.psi(counts)
-        limit = base.critical(chance_each(checks.psi_chance, len(bases))) * (1 / base.counts.sum() + 1 / tally.rows)
-        size = by_size(psi, checks.psi_amber, checks.psi_red)
-        notes = {
-            EMPTY_BIN: base.counts[counts == 0].any(),
-            NEW_BIN: counts[base.counts == 0].any(),
-            FEW_ROWS: size != "green" and psi < limit,
-        }
-        row = {"variable": base.name, "psi": psi, "status": size if psi >= limit else "green", "chance_limit": limit}
-        row["points_shift"] = (tally.points[base.index] - base.mean) / 10**card.decimals
-        row |= value_shares(card, base.index, tally)
-        rows.append(row | {"rows": tally.rows, "note": ", ".join(filter(notes.get, notes))})
-    return rows
+    return tally.variables[base.index].counts.sum(axis=1)
 
 
 def review_stability(review: Review, bases: Sequence[Baseline], groups: dict[str, Tally], checks: Checks) -> Rows:
     """A row for each group and baseline, with one finding a variable rather than one a period."""
-    table = {name: stability_rows(review.card, bases, tally, checks) for name, tally in groups.items()}
-    for place, base in enumerate(bases):
-        cells = {name: rows[place] for name, rows in table.items()}
+    columns = []
+    for base in bases:
+        chance = chance_each(checks.psi_chance, len(bases))
+        columns.append(cells := {name: _cell(review.card, base, one, checks, chance) for name, one in groups.items()})
         _find_shift(review, base, cells, groups)
-        _find_gaps(review, base, cells, groups, checks)
-    rows = [{"period": name} | row for name, own in table.items() for row in own]
-    if small := [name for name, own in table.items() if any(FEW_ROWS in row["note"] for row in own)]:
+        if base.name != SCORE:
+            _find_gaps(review, base, cells, groups, checks)
+    rows = [{"period": name} | cells[name] for name in groups for cells in columns]
+    if small := list(dict.fromkeys(row["period"] for row in rows if FEW_ROWS in row["note"])):
         review.note(
             f"Some PSIs{_during(small)} reach {checks.psi_amber:g}, but with so few rows chance alone can explain "
             "them, so they stay green. More rows, or longer periods, would settle it."
@@ -75,11 +45,29 @@ def review_stability(review: Review, bases: Sequence[Baseline], groups: dict[str
     return rows
 
 
+def _cell(card: Card, base: Baseline, tally: Tally, checks: Checks, chance: float) -> dict[str, Any]:
+    counts = spread(base, tally) * tally.rows / tally.weight
+    psi, limit = base.psi(counts), base.critical(chance) * (1 / base.counts.sum() + 1 / tally.rows)
+    size = by_size(psi, checks.psi_amber, checks.psi_red)
+    notes = {
+        EMPTY_BIN: base.counts[counts == 0].any(),
+        NEW_BIN: counts[base.counts == 0].any(),
+        FEW_ROWS: size != "green" and psi < limit,
+    }
+    if base.name == SCORE:
+        mean, odd_shares = tally.mean_total, dict.fromkeys(("missing", "special", "unseen"), nan)
+    else:
+        mean, odd_shares = tally.variables[base.index].mean_points, tally.variables[base.index].odd_shares
+    row = {"variable": base.name, "psi": psi, "status": size if psi >= limit else "green", "chance_limit": limit}
+    row |= {"points_shift": (mean - base.mean) / 10**card.decimals} | odd_shares
+    return row | {"rows": tally.rows, "note": ", ".join(filter(notes.get, notes))}
+
+
 def _find_shift(review: Review, base: Baseline, cells: dict[str, Any], groups: dict[str, Tally]) -> None:
-    if not (moved := [name for name, cell in cells.items() if cell["status"] != "green"]):
+    if not (moved := flagged(cells)):
         return
     name = max(moved, key=lambda name: cells[name]["psi"])
-    now, before = (counts / counts.sum() for counts in (spread(base, groups[name]), base.counts))
+    now, before = spread(base, groups[name]) / groups[name].weight, base.shares
     place, shift, status = np.abs(now - before).argmax(), cells[name]["points_shift"], cells[name]["status"]
     subject = "The score" if base.name == SCORE else f"Variable {base.name!r}"
     review.find(
@@ -95,9 +83,7 @@ def _find_shift(review: Review, base: Baseline, cells: dict[str, Any], groups: d
 
 def _find_gaps(review: Review, base: Baseline, cells: dict[str, Any], groups: dict[str, Tally], checks: Checks) -> None:
     """Unseen values and emptied bins: more often a broken feed than a change in customers."""
-    if base.name == SCORE:
-        return
-    before = base.counts / base.counts.sum()
+    before = base.shares
     strange = [
         name
         for name, cell in cells.items()

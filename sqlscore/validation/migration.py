@@ -4,10 +4,10 @@ import numpy as np
 
 from sqlscore.errors import DataError
 from sqlscore.fitting.sample import Sample
-from sqlscore.stats.decisions import share
+from sqlscore.stats.decisions import shares
 from sqlscore.stats.grades import bandwidths, migration_p_values
-from sqlscore.validation.ratings import rating_cuts
-from sqlscore.validation.review import Review, percent
+from sqlscore.validation.calibration import rating_cuts
+from sqlscore.validation.review import Review, percent, table
 from sqlscore.validation.rows import Grouping
 from sqlscore.validation.tally import Tally
 
@@ -19,31 +19,33 @@ def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, gro
     if len(periods) < 2:
         raise DataError(f"Migration needs two periods, and {by.name!r} has {len(periods)}. Add rows, or drop --id.")
     steps = _count_moves(review, sample, id_, by, periods)
-    for start, end, moves in zip(periods, list(periods)[1:], steps, strict=False):
-        stayers, accounts = moves[:, :-1], moves.sum()
-        down, up = bandwidths(stayers)
-        parts = {"same": stayers.trace(), "upgraded": np.tril(stayers, -1).sum()}
-        parts |= {"downgraded": np.triu(stayers, 1).sum(), "left": moves[:, -1].sum()}
-        row = {"from_period": start, "to_period": end, "count": accounts}
-        row |= {name: share(part, accounts) for name, part in parts.items()}
-        review.tables["moves"].append(row | {"upgrade_bandwidth": up, "downgrade_bandwidth": down})
-
-    moves, names = steps.sum(axis=0), [rating.name for rating in review.card.ratings]
-    stayers, starters = moves[:, :-1], moves.sum(axis=1)
-    p_values = np.c_[migration_p_values(stayers, starters), np.full(len(names), np.nan)]
-    review.tables["migration"] = [
-        {"from_rating": start, "to_rating": end, "count": moves[i, j], "share": share(moves[i, j], starters[i])}
-        | {"p_value": p_values[i, j]}
-        for i, start in enumerate(names)
-        for j, end in enumerate([*names, LEFT])
-    ]
-    if not stayers.any():
-        review.note(f"No {id_!r} appears in two periods running, so no account could be followed.")
-        return
-    kept, rose, fell = (
-        percent(part.sum() / stayers.sum()) for part in (stayers.diagonal(), np.tril(stayers, -1), np.triu(stayers, 1))
+    stayers, accounts = steps[:, :, :-1], steps.sum(axis=(1, 2))
+    rose, fell = np.tril(stayers, -1).sum(axis=(1, 2)), np.triu(stayers, 1).sum(axis=(1, 2))
+    kept, (down, up) = stayers.trace(axis1=1, axis2=2), np.transpose([*map(bandwidths, stayers)])
+    review.tables["moves"] = table(
+        from_period=list(periods)[:-1],
+        to_period=list(periods)[1:],
+        count=accounts,
+        same=shares(kept, accounts),
+        upgraded=shares(rose, accounts),
+        downgraded=shares(fell, accounts),
+        left=shares(steps[:, :, -1].sum(axis=1), accounts),
+        upgrade_bandwidth=up,
+        downgrade_bandwidth=down,
     )
-    review.note(f"Of accounts seen in two periods running, {kept} kept their rating, {rose} rose and {fell} fell.")
+    matrix, names = steps.sum(axis=0), [rating.name for rating in review.card.ratings]
+    p_values = np.c_[migration_p_values(matrix[:, :-1], matrix.sum(axis=1)), np.full(len(names), np.nan)]
+    for name, moves, own in zip(names, matrix, p_values, strict=True):
+        review.tables["migration"] += table(
+            from_rating=name, to_rating=[*names, LEFT], count=moves, share=shares(moves, moves.sum()), p_value=own
+        )
+    if stayers.any():
+        same, rises, falls = (percent(part.sum() / stayers.sum()) for part in (kept, rose, fell))
+        review.note(
+            f"Of accounts seen in two periods running, {same} kept their rating, {rises} rose and {falls} fell."
+        )
+    else:
+        review.note(f"No {id_!r} appears in two periods running, so no account could be followed.")
 
 
 def _count_moves(review: Review, sample: Sample, id_: str, by: Grouping, periods: dict[str, object]) -> np.ndarray:

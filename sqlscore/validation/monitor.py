@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from math import nan
 from typing import Any
 
-from sqlscore.errors import DataError, ModelError, counted, log
-from sqlscore.fitting.sample import Sample
+from sqlscore.errors import ModelError, counted, log
 from sqlscore.model.checks import Monitoring
 from sqlscore.model.options import Access, Reading
 from sqlscore.model.parsing import parse_options
-from sqlscore.model.spec import Spec
 from sqlscore.model.storage import Model, load
-from sqlscore.stats.stability import SCORE, Baseline, required_baselines
+from sqlscore.stats.stability import SCORE, Baseline, banded, required_baselines
+from sqlscore.validation.calibration import development_shares, rating_cuts
 from sqlscore.validation.drift import review_stability, spread
+from sqlscore.validation.groups import review_outcomes
 from sqlscore.validation.migration import review_migration
-from sqlscore.validation.outcomes import review_groups
-from sqlscore.validation.ratings import by_rating, development_shares
-from sqlscore.validation.result import Result
-from sqlscore.validation.review import Review, series, settings, worst
-from sqlscore.validation.rows import grouping, has_column, outcome_spec, read_rows, with_outcomes
+from sqlscore.validation.result import Result, worst
+from sqlscore.validation.review import Review, series, settings, table
+from sqlscore.validation.rows import grouping, outcome_spec, read_rows, with_any_outcomes
 from sqlscore.validation.tally import Tally, count
 from sqlscore.warehouse.opening import open_source
 
@@ -32,22 +30,22 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
     bases = required_baselines(card)
     if checks.id and not card.ratings:
         raise ModelError("This card has no ratings to migrate between. Import it with ratings, or drop --id.")
-    review = Review(card, {name: [] for name in TABLES})
+    review = Review("monitor", card, TABLES)
     with open_source(data, access, reading) as source:
         for note in source.notes:
             log.warning(note)
         spec = outcome_spec(card, source, checks)
-        sample = _with_any_outcomes(read_rows(source, card.variables, spec.weight), spec, checks)
+        sample = with_any_outcomes(read_rows(source, card.variables, spec.weight), spec, checks)
         by = grouping(source, checks)
         whole, groups = count(card, sample, by)
         if by and checks.id:
             review_migration(review, sample, checks.id, by, groups)
 
     review.tables["stability"] = review_stability(review, bases, groups, checks)
-    if known := {name: tally for name, tally in groups.items() if tally.scores[:, :2].any()}:
+    if known := {name: tally for name, tally in groups.items() if (tally.goods + tally.bads).any()}:
         review.tables["outcomes"] = [
             {"period": name, "rows": known[name].labelled_rows} | row
-            for name, row in review_groups(review, known, checks, "period").items()
+            for name, row in review_outcomes(review, known, checks, "period").items()
         ]
         if not whole.bad_rows:
             review.note(
@@ -60,50 +58,38 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
     statuses = [row["status"] for row in review.tables["periods"]]
     review.figures = {"rows": whole.rows, "period_count": len(groups)}
     review.figures |= {f"{status}_periods": statuses.count(status) for status in ("amber", "red")}
-    verdict = _verdict(review, checks)
-    return review.result("monitor", verdict, settings(checks, reading, model=model, data=data))
-
-
-def _with_any_outcomes(sample: Sample, spec: Spec, checks: Monitoring) -> Sample:
-    """New rows often have the card's target, still empty. That is an error only if outcomes were asked for."""
-    if checks.target or checks.bad or checks.good:
-        return with_outcomes(sample, spec)
-    if spec.target and has_column(sample.source, spec.target):
-        try:
-            return with_outcomes(sample, spec)
-        except DataError as error:
-            log.warning("Outcomes are not checked. %s", error)
-    return sample
+    return review.result(_verdict(review, checks), settings(checks, reading, model=model, data=data))
 
 
 def _tabulate(review: Review, bases: Sequence[Baseline], name: str, tally: Tally) -> None:
-    card, tables, total = review.card, review.tables, tally.scores.sum()
+    card, tables, total = review.card, review.tables, tally.weight
     cells = [row for row in tables["stability"] if row["period"] == name]
     outcomes = [row for row in tables["outcomes"] if row["period"] == name]
     tables["periods"].append(
         {
             "period": name,
             "rows": tally.rows,
-            "mean_score": tally.points[-1] / 10**card.decimals,
-            "pd": nan if tally.pds is None else tally.weights @ tally.pds / total,
+            "mean_score": tally.mean_total / 10**card.decimals,
+            "pd": tally.weights @ tally.pds / total,
             "psi": cells[0]["psi"] if bases[0].name == SCORE else nan,
             "status": worst(row["status"] for row in cells + outcomes),
             "shifted": ", ".join(row["variable"] for row in cells if row["status"] != "green"),
         }
     )
     for base in bases:
-        tables["bins"] += [
-            {"period": name, "variable": base.name, "bin": label, "count": now, "share": now / total}
-            | {"development_share": before}
-            for label, now, before in zip(
-                base.labels, spread(base, tally), base.counts / base.counts.sum(), strict=True
-            )
-        ]
-    counts = by_rating(card, tally.totals, tally.weights)
-    tables["ratings"] += [
-        {"period": name, "rating": rating.name, "count": now, "share": now / total, "development_share": before}
-        for rating, now, before in zip(card.ratings, counts, development_shares(card), strict=False)
-    ]
+        now = spread(base, tally)
+        tables["bins"] += table(
+            period=name,
+            variable=base.name,
+            bin=base.labels,
+            count=now,
+            share=now / total,
+            development_share=base.shares,
+        )
+    now, ratings = banded(tally.totals, tally.weights, rating_cuts(card))[::-1], [one.name for one in card.ratings]
+    tables["ratings"] += table(
+        period=name, rating=ratings, count=now, share=now / total, development_share=development_shares(card)
+    )
 
 
 def _verdict(review: Review, checks: Monitoring) -> str:

@@ -1,6 +1,6 @@
 """What validate, monitor and compare give: a verdict, findings and named tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any, Literal
 
@@ -12,8 +12,13 @@ from sqlscore.model.card import Card
 from sqlscore.model.parts import Rows
 from sqlscore.model.records import Record
 
+Kind = Literal["fit", "validate", "monitor", "compare"]
 Status = Literal["green", "amber", "red"]
 STATUSES: tuple[Status, ...] = ("green", "amber", "red")
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=STATUSES.index, default="green")
 
 
 class Finding(Record, frozen=True):
@@ -22,7 +27,7 @@ class Finding(Record, frozen=True):
 
 
 class Result(Record, frozen=True, kw_only=True):
-    kind: Literal["fit", "validate", "monitor", "compare"]
+    kind: Kind
     verdict: str  # one or two plain sentences
     findings: list[Finding]  # the worst first
     tables: dict[str, Rows]  # the main one first
@@ -32,7 +37,7 @@ class Result(Record, frozen=True, kw_only=True):
 
     @property
     def status(self) -> Status:
-        return max((finding.status for finding in self.findings), key=STATUSES.index, default="green")
+        return worst(finding.status for finding in self.findings)
 
     def rows(self, table: str | None = None) -> Rows:
         name = table or next(iter(self.tables))
@@ -42,7 +47,6 @@ class Result(Record, frozen=True, kw_only=True):
 
     def to_frame(self, table: str | None = None) -> "pd.DataFrame":
         """One table, by default the main one."""
-
         return pd.DataFrame(self.rows(table))
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """A result in the making, and the rules that turn figures into green, amber and red."""
 
 import math
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from itertools import repeat
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -12,18 +13,20 @@ from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
 from sqlscore.model.options import Reading
 from sqlscore.model.parts import Rows, tidy
-from sqlscore.validation.result import STATUSES, Finding, Result, Status
+from sqlscore.validation.result import STATUSES, Finding, Kind, Result, Status, worst
 
 COUNTS = {"count", "goods", "bads", "approved", "declined", "labelled"}
 
 
-@dataclass
 class Review:
-    card: Card
-    tables: dict[str, Rows]  # in the order of the result; those left empty are dropped
-    figures: dict[str, Any] = field(default_factory=dict)
-    findings: list[Finding] = field(default_factory=list)
-    topics: dict[str, Status] = field(default_factory=dict)  # what the verdict names
+    """What each review_ function adds its figures, tables and findings to."""
+
+    def __init__(self, kind: Kind, card: Card, tables: Iterable[str]) -> None:
+        self.kind, self.card = kind, card
+        self.tables: dict[str, Rows] = {name: [] for name in tables}  # in order; those left empty are dropped
+        self.figures: dict[str, Any] = {}
+        self.findings: list[Finding] = []
+        self.topics: dict[str, Status] = {}  # what the verdict names
 
     def find(self, status: Status, topic: str, text: str) -> None:
         self.findings.append(Finding(status, text))
@@ -33,7 +36,7 @@ class Review:
         self.findings.append(Finding("green", text))
 
     def test(
-        self, name: str, value: float, reference: float | None, p_value: float | None, status: Status | None = None
+        self, name: str, value: float, reference: float, p_value: float = math.nan, status: Status | None = None
     ) -> None:
         row = {"test": name, "value": value, "reference": reference, "p_value": p_value, "status": status}
         self.tables["tests"].append(row)
@@ -45,9 +48,9 @@ class Review:
         sentences += [f"Look into {series(amber)}{' too' * bool(red)}."] if amber else []
         return " ".join(sentences) or "No check calls for attention."
 
-    def result(self, kind: Literal["validate", "monitor"], verdict: str, settings: dict[str, Any]) -> Result:
+    def result(self, verdict: str, settings: dict[str, Any]) -> Result:
         return Result(
-            kind=kind,
+            kind=self.kind,
             verdict=verdict,
             findings=sorted(self.findings, key=lambda finding: -STATUSES.index(finding.status)),
             tables={name: [*map(_plain, rows)] for name, rows in self.tables.items() if rows},
@@ -59,12 +62,23 @@ class Review:
 
 def settings(checks: Checks, reading: Reading, **inputs: Any) -> dict[str, Any]:
     """The options that were given, and the inputs that have a name."""
-    named = {name: str(one) for name, one in inputs.items() if isinstance(one, str) or hasattr(one, "__fspath__")}
+    named = {name: str(one) for name, one in inputs.items() if isinstance(one, str | os.PathLike)}
     return named | msgspec.to_builtins(checks) | msgspec.to_builtins(reading)
 
 
-def worst(statuses: Iterable[Status]) -> Status:
-    return max(statuses, key=STATUSES.index, default="green")
+def table(**columns: Any) -> Rows:
+    """Rows from columns. A single text or number fills its whole column."""
+    filled = [repeat(one) if np.isscalar(one) else one for one in columns.values()]
+    return [dict(zip(columns, values, strict=True)) for values in zip(*filled, strict=False)]
+
+
+def column(rows: Rows, name: str) -> np.ndarray:
+    """A column of numbers, with NaN where a row has none."""
+    return np.array([row.get(name) for row in rows], dtype=float)
+
+
+def flagged(rows: dict[str, dict[str, Any]]) -> list[str]:
+    return [name for name, row in rows.items() if row["status"] != "green"]
 
 
 def by_size(value: float, amber: float, red: float = math.inf) -> Status:
@@ -78,10 +92,11 @@ def judge(size: Status, p_value: float, checks: Checks, tests: int = 1) -> Statu
     return min(size, chance, key=STATUSES.index)
 
 
-def series(names: Sequence[str], most: int = 5) -> str:
-    """Names as a sentence lists them."""
+def series(names: Sequence[str], most: int = 5, noun: str = "") -> str:
+    """Names as a sentence lists them, after the noun for what they are."""
     shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else list(names)
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
+    text = f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
+    return f"{noun}{'s' * (len(names) > 1)} {text}" if noun else text
 
 
 def percent(value: float) -> str:

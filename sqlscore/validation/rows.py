@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
 
 from sqlscore.errors import DataError, log
 from sqlscore.fitting.sample import Sample, label
@@ -15,9 +13,9 @@ from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.files import dates
 from sqlscore.warehouse.files.local import Local
-from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.source import Source
 
+PARTS = "validate/parts"
 UNLABELLED = 2
 ISO_DATE = r"\d{4}-\d\d-\d\d(?:[ T].*)?"
 
@@ -36,16 +34,10 @@ def outcome_spec(card: Card, source: Source, checks: Checks) -> Spec:
     same = (checks.target or spec.target or "").casefold() == (spec.target or "").casefold()
     bad, good = (spec.bad, spec.good) if same and not checks.bad else ((), ())
     weight = spec.weight if checks.weight is None else checks.weight
-    if weight and checks.weight is None and not has_column(source, weight):
+    if weight and checks.weight is None and not source.get(weight):
         log.warning("The model's weight %r is not in the data, so every row counts once.", weight)
         weight = None
     return Spec(target=checks.target or spec.target, bad=checks.bad or bad, good=checks.good or good, weight=weight)
-
-
-def has_column(source: Source, name: str) -> bool:
-    with suppress(DataError):
-        return bool(source.find(name))
-    return False
 
 
 def read_rows(source: Source, variables: Sequence[Variable], weight: str | None) -> Sample:
@@ -69,11 +61,19 @@ def labelled(sample: Sample, spec: Spec) -> Sample:
     return label(sample.source, spec, fitting=False).replace(columns=sample.columns)
 
 
-def with_outcomes(sample: Sample, spec: Spec) -> Sample:
+def with_any_outcomes(sample: Sample, spec: Spec, checks: Checks) -> Sample:
     """Every row still, with its outcome where it has one."""
-    known = labelled(sample, spec)
-    bad = _parts(sample.source).outcome(known) if known.labelled else known.bad
-    return sample.replace(bad=bad)
+    asked = checks.target or checks.bad or checks.good
+    if not (asked or sample.source.get(spec.target)):
+        return sample
+    try:
+        known = labelled(sample, spec)
+    except DataError as error:  # new rows often have the card's target, still empty
+        if asked:
+            raise
+        log.warning("Outcomes are not checked. %s", error)
+        return sample
+    return sample.replace(bad=sample.source.engine.macros(PARTS).outcome(known) if known.labelled else known.bad)
 
 
 def grouping(source: Source, checks: Checks) -> Grouping | None:
@@ -95,14 +95,10 @@ def grouping(source: Source, checks: Checks) -> Grouping | None:
         dated = column.kind == "date"
     if dated:
         period = checks.period or "month"
-        return Grouping(column.name, _parts(source).period_number(column, period), period)
+        return Grouping(column.name, source.engine.macros(PARTS).period_number(column, period), period)
     if checks.period:
         remedy = "give --date-format, like %Y%m%d" if local else "cast it to DATE"
         raise DataError(f"Column {column.name!r} holds no dates to group. Leave --period out, or {remedy}.")
     if column.kind == "other":
         raise DataError(f"Column {column.name!r} has type {column.type}. Give --by a column of labels or dates.")
-    return Grouping(column.name, macros(source.engine.dialect, "macros/split").label(column))
-
-
-def _parts(source: Source) -> Any:
-    return macros(source.engine.dialect, "validate/parts")
+    return Grouping(column.name, source.engine.macros("macros/split").label(column))

@@ -11,7 +11,7 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
-from sqlscore.stats.decisions import share
+from sqlscore.stats.scores import Scores, pds_of
 from sqlscore.validation.rows import Grouping
 
 MOST_GROUPS = 200
@@ -19,40 +19,15 @@ EVERYTHING, NO_GROUP = "all", "(missing)"
 VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS = range(7)
 
 
-class Tally(Record, frozen=True):
-    """The last axis of its arrays holds the weight of goods, of bads and of rows without an outcome."""
+class Binned(Record, frozen=True):
+    counts: np.ndarray  # for each bin, the weight of goods, of bads and of rows without an outcome
+    mean_points: float
+    odd_shares: dict[str, float]  # of missing, special and unseen values, whichever bins they fall in
 
-    rows: int
-    labelled_rows: int
-    bad_rows: int
-    totals: np.ndarray  # rising
-    scores: np.ndarray  # by total
-    bins: list[np.ndarray]  # by variable, then by bin
-    missing: list[float]  # each variable's weight of missing values, whichever bin they fall in
-    points: list[float]  # each variable's mean points, and last the mean total
-    pds: np.ndarray | None  # by total
+
+class Tally(Scores, frozen=True):
+    variables: list[Binned]
     key: Any = None  # the group's value in SQL
-
-    @property
-    def goods(self) -> np.ndarray:
-        return self.scores[:, 0]
-
-    @property
-    def bads(self) -> np.ndarray:
-        return self.scores[:, 1]
-
-    @property
-    def weights(self) -> np.ndarray:
-        return self.scores.sum(axis=1)
-
-    @property
-    def rows_per_weight(self) -> float:
-        """What turns the weights of goods and bads back into rows, wherever a test needs a sample size."""
-        return share(self.labelled_rows, self.scores[:, :2].sum())
-
-    @property
-    def has_both_classes(self) -> bool:
-        return bool(self.goods.any() and self.bads.any())
 
 
 def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally, dict[str, Tally]]:
@@ -112,32 +87,33 @@ def _order(key: Any) -> tuple[bool, float, str]:
 
 
 def _tally(card: Card, table: np.ndarray, key: Any = None) -> Tally:
-    def sums(part: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
-        return np.bincount((places * 3 + part[:, OUTCOME]).astype(int), part[:, WEIGHT], size * 3).reshape(-1, 3)
-
-    scored = table[table[:, VARIABLE] == len(card.variables)]
+    *parts, scored = (table[table[:, VARIABLE] == index] for index in range(len(card.variables) + 1))
     totals, places = np.unique(scored[:, BIN].astype(np.int64), return_inverse=True)
-    scores = sums(scored, places, len(totals))
-    bins, missing, points = [], [], []
-    for index, variable in enumerate(card.variables):
-        part = table[table[:, VARIABLE] == index]
-        apart = sums(part, part[:, BIN], len(variable.bins) + 1)
-        own = np.delete(apart, -2, axis=0)
-        own[variable.missing_index] += apart[-2]
-        bins.append(own)
-        missing.append(apart[-2].sum())
-        points.append(part[:, POINTS].sum() if variable.curve else own.sum(axis=1) @ variable.points)
+    goods, bads, unknown = _by_outcome(scored, places, len(totals)).T
     rows = np.bincount(scored[:, OUTCOME].astype(int), scored[:, ROWS], 3).astype(int).tolist()
-    line = card.calibration
     return Tally(
+        totals=totals,
+        goods=goods,
+        bads=bads,
+        weights=goods + bads + unknown,
+        pds=pds_of(card, totals),
         rows=sum(rows),
         labelled_rows=rows[0] + rows[1],
         bad_rows=rows[1],
-        totals=totals,
-        scores=scores,
-        bins=bins,
-        missing=missing,
-        points=[one / scores.sum() for one in (*points, scores.sum(axis=1) @ totals)],
-        pds=np.array([line.pd(card.score_of(total)) for total in totals.tolist()]) if line else None,
+        variables=[*map(_binned, card.variables, parts)],
         key=key,
     )
+
+
+def _binned(variable: Variable, part: np.ndarray) -> Binned:
+    apart = _by_outcome(part, part[:, BIN], len(variable.bins) + 1)
+    counts, missing, total = np.delete(apart, -2, axis=0), apart[-2], apart.sum()
+    special = counts[[one.kind == "special" for one in variable.bins]].sum()
+    counts[variable.missing_index] += missing
+    points = part[:, POINTS].sum() if variable.curve else counts.sum(axis=1) @ variable.points
+    odd = {"missing": missing.sum(), "special": special, "unseen": counts[-1].sum()}
+    return Binned(counts, points / total, {name: weight / total for name, weight in odd.items()})
+
+
+def _by_outcome(part: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount((places * 3 + part[:, OUTCOME]).astype(int), part[:, WEIGHT], size * 3).reshape(-1, 3)

@@ -136,6 +136,26 @@ def test_a_fit_with_no_hold_out_is_amber_and_says_why_columns_were_dropped(rows,
     assert "a date; derive a number from it" in text
 
 
+def test_a_leak_a_wrong_sign_and_inferred_outcomes_are_amber_and_other_notes_are_not(rows, tmp_path):
+    def statuses(card):
+        return {text: status for status, text in sheets(card, tmp_path)["Summary"].values if text in card.notes}
+
+    leaky = rows.assign(after=rows["bad"] * 3 + rows.index % 2, bad=rows["bad"].where(rows.index > 5))
+    found = statuses(sqlscore.fit(leaky, target="bad"))
+    assert [text.split(":")[0] for text, status in found.items() if status == "amber"] == ["after"]
+    assert found["6 rows with no target were left out."] == "green"
+
+    accepted = rows["utilisation"] < 0.7
+    found = statuses(sqlscore.fit(rows[accepted], target="bad", rejects=rows[~accepted].drop(columns="bad")))
+    assert [text[:15] for text, status in found.items() if status == "amber"] == ["The outcomes of"]
+
+    # x is riskier overall only because it goes with z; at each z, it is safer.
+    cells = [(0, 0, 900, 100), (1, 0, 190, 10), (0, 1, 80, 120), (1, 1, 600, 400)]
+    paradox = [(x, z, bad) for x, z, *counts in cells for bad in (0, 1) for _ in range(counts[bad])]
+    card = sqlscore.fit(pd.DataFrame(paradox, columns=["x", "z", "bad"]), target="bad", force=["x", "z"])
+    assert [text.split(":")[0] for text, status in statuses(card).items() if status == "amber"] == ["x"]
+
+
 def test_a_pd_set_to_a_central_tendency_raises_no_alarm(results, tmp_path):
     summary = str(list(sheets(sqlscore.calibrate(results["fit"], 0.02), tmp_path)["Summary"].values))
     assert "long-run mean of 2.0%" in summary

@@ -1,61 +1,18 @@
-"""The look that all charts share, and a variable's chart. Nothing here touches pyplot."""
+"""A variable's chart: a line for each bin."""
 
-import io
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from matplotlib import style
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from sqlscore.errors import ModelError, SpecError, suggest
-from sqlscore.model.bins import Variable, printable
 from sqlscore.model.parts import Rows
 from sqlscore.model.storage import Model, load
+from sqlscore.validation.report.charts import GUIDE, INK, MUTED, ORANGE, PALE, WIDTH, Chart, finished, shortened, styled
+from sqlscore.validation.review import column
 
-INK, MUTED, RULE = "#1c2733", "#5d6b7a", "#dde3ea"
-BLUE, PALE, ORANGE = "#1f5a96", "#b4c9e0", "#c8551b"  # blue and orange stay apart for colour-blind readers
-WIDTH = 4.6  # inches
 MOST_BARS = 30
-BARS, DOTS = 0.33, 0.7  # where counts and bad rates start, across a variable's chart
-STYLE = {
-    "font.size": 8.5,
-    "text.parse_math": False,  # a $ in a category is money
-    "text.color": INK,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "sqlscore",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": MUTED,
-    "axes.labelcolor": MUTED,
-    "axes.axisbelow": True,
-    "axes.formatter.useoffset": False,
-    "grid.color": RULE,
-    "grid.linewidth": 0.6,
-    "xtick.color": MUTED,
-    "ytick.color": MUTED,
-    "legend.frameon": False,
-    "lines.markersize": 4.5,
-}
-
-
-class Chart(Figure):
-    """A matplotlib Figure that shows in a notebook by itself."""
-
-    def _repr_svg_(self) -> str:
-        text = io.StringIO()
-        with styled(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently")  # the browser's fonts draw them
-            self.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-        return text.getvalue()[text.getvalue().index("<svg") :]
-
-
-@contextmanager
-def styled() -> Iterator[None]:
-    with style.context(["default", STYLE]):
-        yield
+BARS, DOTS = 0.33, 0.7  # where counts and bad rates start, across the chart
 
 
 def plot(model: Model, variable: str) -> Chart:
@@ -63,26 +20,20 @@ def plot(model: Model, variable: str) -> Chart:
     variables = {one.name: one for one in load(model).variables}
     if variable not in variables:
         raise SpecError(f"The card has no variable {variable!r}. {suggest(str(variable), variables)}")
-    if not any(one.count for one in variables[variable].bins):
+    rows = [{"bin": one.label, "count": one.count, "bads": one.bads} for one in variables[variable].bins]
+    if not column(rows, "count").any():
         raise ModelError("This card holds no counts to plot. Import it with --data.")
-    return variable_chart(variables[variable], title=variable)
+    with styled():
+        return finished(bins_chart(rows, len(variables[variable].cuts) + 1, title=variable))
 
 
-def variable_chart(variable: Variable, title: str = "") -> Chart:
-    rows = [{"bin": one.label, "count": one.count, "bads": one.bads} for one in variable.bins]
-    return bins_chart(rows, len(variable.cuts) + 1, title)
-
-
-@styled()
-def bins_chart(rows: Rows, ranges: int, title: str = "") -> Chart:
-    """A line for each bin: its count, and its bad rate and development's figures where the rows hold them.
+def bins_chart(rows: Rows, ranges: int = 0, title: str = "") -> Axes:
+    """Each bin's count, and its bad rate and development's figures where the rows hold them.
 
     The first `ranges` bins are in order, so a line joins them. Labels stand in for axes, which are slow to draw.
     """
-    counts, bads, old_shares, old_rates = (
-        np.array([row.get(name) for row in rows], dtype=float)
-        for name in ("count", "bads", "development_share", "development_bad_rate")
-    )
+    counts, bads = column(rows, "count"), column(rows, "bads")
+    old_shares, old_rates = column(rows, "development_share"), column(rows, "development_bad_rate")
     total, overall = counts.sum(), bads.sum() / counts.sum()
     sizes = np.fmax(counts, old_shares * total)
     shown = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_BARS, np.count_nonzero(sizes))])
@@ -105,7 +56,7 @@ def bins_chart(rows: Rows, ranges: int, title: str = "") -> Chart:
     if rated:
         rates = bads[shown] / np.where(counts[shown] > 0, counts[shown], np.nan)
         dot = 0.19 / (np.nanmax([*rates, *old_rates[shown], overall]) or 1)
-        axes.plot([DOTS + overall * dot] * 2, [-0.5, len(shown) - 0.5], ":", color=MUTED, linewidth=0.8)
+        axes.plot([DOTS + overall * dot] * 2, [-0.5, len(shown) - 0.5], **GUIDE)
         axes.plot(DOTS + old_rates[shown] * dot, lines, "o", color=INK, fillstyle="none", markeredgewidth=0.7)
         axes.plot(DOTS + rates[shown < ranges] * dot, lines[shown < ranges], color=ORANGE, linewidth=1.2)
         axes.plot(DOTS + rates * dot, lines, "o", color=ORANGE)
@@ -116,9 +67,4 @@ def bins_chart(rows: Rows, ranges: int, title: str = "") -> Chart:
     if hidden := np.count_nonzero(sizes) - len(shown):
         write(BARS - 0.015, len(shown), f"and {hidden} smaller bins", "right", color=MUTED, size=7.5)
     write(0.01, -2.1, shortened(title, 55), weight="bold")
-    return chart
-
-
-def shortened(text: str, most: int) -> str:
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return axes

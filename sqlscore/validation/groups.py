@@ -1,0 +1,84 @@
+"""Segments and periods: how the card does in each, and whom its cut-off favours."""
+
+from collections.abc import Mapping
+from math import exp, log, nan
+from typing import Any
+
+from scipy.special import ndtr
+
+from sqlscore.model.checks import Checks, Validation
+from sqlscore.model.parts import Rows
+from sqlscore.stats.decisions import approval_ratio, share
+from sqlscore.stats.delong import Z_95
+from sqlscore.stats.scores import Scores, stored_scores
+from sqlscore.validation.calibration import find_excess, levels
+from sqlscore.validation.cutoffs import ILLUSTRATIVE, approved_at
+from sqlscore.validation.ranking import RANKING, development, fall_status, ranking_figures
+from sqlscore.validation.result import worst
+from sqlscore.validation.review import Review, flagged, judge, percent, series
+from sqlscore.validation.tally import NO_GROUP
+
+CHECKS_EACH = 2  # of a group, when p-values allow for the number of checks
+LEAST_REFERENCE = 30  # rows of the segment that the others' approval rates are compared with
+Groups = Mapping[str, Scores]
+
+
+def review_outcomes(review: Review, groups: Groups, checks: Checks, what: str) -> dict[str, dict[str, Any]]:
+    """Each segment's or period's outcomes, with findings on those that stand out."""
+    tests = CHECKS_EACH * len(groups)
+    rows = {name: ranking_figures(one) | levels(one, (), checks, tests)[0] for name, one in groups.items()}
+    find_excess(review, what, rows)
+    # Rows within a segment are more alike than the whole, so a lower AUC there is no fall.
+    if what == "segment" or not (earlier := development(review.card)):
+        return rows
+    before = stored_scores(review.card, earlier).auc
+    falls = {name: fall_status(one, before, checks, tests) for name, one in groups.items()}
+    if weak := [name for name, status in falls.items() if status != "green"]:
+        name = min(weak, key=lambda name: rows[name]["auc"])
+        review.find(
+            worst(falls.values()),
+            RANKING,
+            f"The score ranks risk less well in {series(weak, noun=what)}: Gini {rows[name]['gini']:.3f}"
+            f"{f' in {name}' * (len(weak) > 1)}, against {before.gini:.3f} in development.",
+        )
+    return {name: row | {"status": worst([row["status"], falls[name]])} for name, row in rows.items()}
+
+
+def review_segments(review: Review, groups: Groups, checks: Validation, what: str) -> Rows:
+    outcomes, approvals = review_outcomes(review, groups, checks, what), _review_approvals(review, groups, checks)
+    rows = []
+    for name, scores in groups.items():
+        status = worst([outcomes[name].pop("status"), approvals[name].pop("status")])
+        rows.append({"segment": name, "rows": scores.rows} | outcomes[name] | approvals[name] | {"status": status})
+    return rows
+
+
+def _review_approvals(review: Review, groups: Groups, checks: Validation) -> dict[str, dict[str, Any]]:
+    """Each segment's approval rate over that of the most favoured one that is large enough to tell."""
+    cutoff = review.figures["cutoff"]
+    rates = {
+        name: one.weights[approved_at(review.card, one.totals, cutoff)].sum() / one.weight
+        for name, one in groups.items()
+    }
+    best = max(groups, key=lambda name: (groups[name].rows >= LEAST_REFERENCE and name != NO_GROUP, rates[name]))
+    reference, rows = (rates[best] * groups[best].rows, groups[best].rows), {}
+    for name, scores in groups.items():
+        ratio, error = approval_ratio(rates[name] * scores.rows, scores.rows, *reference)
+        spread = exp(min(Z_95 * error, 700)) if name != best else nan
+        # With no approval the ratio has no logarithm, but the chance of none is known.
+        p_value = ndtr(share(log(ratio), error)) if ratio > 0 else (1 - rates[best]) ** scores.rows
+        screened = ratio < checks.min_ratio and review.figures["cutoff_origin"] != ILLUSTRATIVE
+        rows[name] = {"approval_rate": rates[name], "approval_ratio": ratio}
+        rows[name] |= {"ratio_low": ratio / spread, "ratio_high": ratio * spread}
+        rows[name]["status"] = judge("amber" if screened else "green", p_value, checks, CHECKS_EACH * len(groups))
+    review.figures["reference_segment"] = best
+    if low := flagged(rows):
+        name = min(low, key=rates.__getitem__)
+        review.find(
+            "amber",
+            "the approval rates of segments",
+            f"At a cut-off of {cutoff:g}, {series(low)} {'are' if len(low) > 1 else 'is'} approved less than "
+            f"{checks.min_ratio:.0%} as often as {best}: {percent(rates[name])} in {name}, against "
+            f"{percent(rates[best])}. This is a screen; it does not show unfair treatment.",
+        )
+    return rows
