@@ -16,11 +16,11 @@
 CREATE OR REPLACE VIEW loans_scored AS
 WITH sqlscore_inputs AS (
   SELECT *,
-    TRIM(BOTH ' ' FROM CAST("home" AS VARCHAR)) COLLATE C AS in1_home,
+    CASE WHEN CAST("home" AS VARCHAR) LIKE ' %' OR CAST("home" AS VARCHAR) LIKE '% ' THEN TRIM(CAST("home" AS VARCHAR), ' ') ELSE CAST("home" AS VARCHAR) END COLLATE C AS in1_home,
     CAST("utilisation" AS DOUBLE) AS in2_utilisation,
     CAST("income" AS DOUBLE) AS in3_income,
     CAST("late_payments" AS DOUBLE) AS in4_late_payments,
-    TRIM(BOTH ' ' FROM CAST("purpose" AS VARCHAR)) COLLATE C AS in5_purpose,
+    CASE WHEN CAST("purpose" AS VARCHAR) LIKE ' %' OR CAST("purpose" AS VARCHAR) LIKE '% ' THEN TRIM(CAST("purpose" AS VARCHAR), ' ') ELSE CAST("purpose" AS VARCHAR) END COLLATE C AS in5_purpose,
     CAST("months_employed" AS DOUBLE) AS in6_months_employed
   FROM loans t
 ),
@@ -110,8 +110,8 @@ SELECT
   -- The inputs whose value training never saw.
   SUBSTR(CONCAT('',
     CASE WHEN list_position(['own', 'mortgage', 'rent'], in1_home) IS NULL THEN ', home' ELSE '' END,
-    CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END,
-    CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END,
+    CASE WHEN (in2_utilisation BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', utilisation' ELSE '' END,
+    CASE WHEN (in4_late_payments BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', late_payments' ELSE '' END,
     CASE WHEN list_position(['car', 'education', 'home improvement', 'debt consolidation', 'business'], in5_purpose) IS NULL THEN ', purpose' ELSE '' END,
-    CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END), 3) AS flags
+    CASE WHEN (in6_months_employed BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', months_employed' ELSE '' END), 3) AS flags
 FROM sqlscore_sum;

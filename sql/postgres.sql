@@ -32,10 +32,10 @@ SELECT
   -- The inputs whose value training never saw.
   SUBSTR('' ||
     CASE WHEN in1_home IS NULL OR in1_home NOT IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END ||
-    CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
-    CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
+    CASE WHEN (in2_utilisation BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', utilisation' ELSE '' END ||
+    CASE WHEN (in4_late_payments BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', late_payments' ELSE '' END ||
     CASE WHEN in5_purpose IS NULL OR in5_purpose NOT IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
-    CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
+    CASE WHEN (in6_months_employed BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
 CROSS JOIN LATERAL (
   SELECT
@@ -49,11 +49,11 @@ CROSS JOIN LATERAL (
 -- The sum of the points, worked out once a row.
 CROSS JOIN unnest(ARRAY[
     -- home: 83 to 103 points, bins set by hand
-    CASE
-      WHEN in1_home = 'own' THEN 103
-      WHEN in1_home = 'mortgage' THEN 92
-      WHEN in1_home = 'rent' THEN 83
-      WHEN in1_home IS NULL OR in1_home = '' THEN 90 -- missing
+    CASE COALESCE(in1_home, '')
+      WHEN 'own' THEN 103
+      WHEN 'mortgage' THEN 92
+      WHEN 'rent' THEN 83
+      WHEN '' THEN 90 -- missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
@@ -88,12 +88,13 @@ CROSS JOIN unnest(ARRAY[
       ELSE 90 -- missing: NULL, NaN or infinite
     END
     -- purpose: 71 to 103 points, bins set by hand
-    + CASE
-      WHEN in5_purpose = 'car' THEN 103
-      WHEN in5_purpose IN ('education', 'home improvement') THEN 93
-      WHEN in5_purpose = 'debt consolidation' THEN 83
-      WHEN in5_purpose = 'business' THEN 71
-      WHEN in5_purpose IS NULL OR in5_purpose = '' THEN 71 -- missing
+    + CASE COALESCE(in5_purpose, '')
+      WHEN 'car' THEN 103
+      WHEN 'education' THEN 93
+      WHEN 'home improvement' THEN 93
+      WHEN 'debt consolidation' THEN 83
+      WHEN 'business' THEN 71
+      WHEN '' THEN 71 -- missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand
