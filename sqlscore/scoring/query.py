@@ -47,19 +47,36 @@ def source_query(card: Card, source: Source, output: Output) -> Sql:
 
 def table_query(card: Card, dialect: Dialect, relation: Sql, output: Output) -> Sql:
     """The query that scores a table known only by name, trusting it to have the card's columns and types."""
-    _refuse_working_names(card, [one.variable for one in card.screening] + [one.name for one in card.variables])
-    inputs = [Column(one.name, one.kind, one.kind, dialect.ident(one.name)) for one in card.variables]
+    _refuse_working_names(card, _known_columns(card))
+    passed = None
     if output.keep is not None:
         kept = list(dict.fromkeys(output.keep))
         passed = list(zip(map(dialect.ident, kept), passed_names(card, output, kept), strict=True))
-        return scoring_query(card, dialect, relation, inputs, passed, output)
+    elif hidden := hidden_columns(card, output):
+        raise SpecError(
+            f"The table has a column {hidden[0]!r}, as the output does. Name the columns to pass through with --keep."
+        )
+    return scoring_query(card, dialect, relation, named_inputs(card, dialect), passed, output)
+
+
+def named_inputs(card: Card, dialect: Dialect, names: Sequence[str] = ()) -> list[Column]:
+    """The card's inputs as columns of the types that it takes, under its own names or else `names`."""
+    pairs = zip(card.variables, names or [one.name for one in card.variables], strict=True)
+    return [Column(name, one.kind, one.kind, dialect.ident(name)) for one, name in pairs]
+
+
+def hidden_columns(card: Card, output: Output) -> list[str]:
+    """The columns of the card's table that have the name of an output."""
     ours = {name.casefold() for name in output_names(card, output)}
-    for name in [one.variable for one in card.screening] + [one.name for one in card.variables]:
-        if name.casefold() in ours:
-            raise SpecError(
-                f"The table has a column {name!r}, as the output does. Name the columns to pass through with --keep."
-            )
-    return scoring_query(card, dialect, relation, inputs, None, output)
+    return [name for name in _known_columns(card) if name.casefold() in ours]
+
+
+def check_reasons(card: Card, output: Output) -> bool:
+    """Whether the card can give reasons. If it cannot, none may be asked for."""
+    explained = all(variable.reference is not None for variable in card.variables)
+    if output.reasons and not explained:
+        raise ModelError("Reasons need the mean points of applicants, which this card lacks. Import it with --data.")
+    return explained
 
 
 def scoring_query(
@@ -71,8 +88,7 @@ def scoring_query(
     output: Output,
 ) -> Sql:
     """`passed` holds (SQL, name) pairs to put before the score; None passes every column of the relation."""
-    if output.reasons and any(variable.reference is None for variable in card.variables):
-        raise ModelError("Reasons need the mean points of applicants, which this card lacks. Import it with --data.")
+    check_reasons(card, output)
     _refuse_clashes([column.name for column in inputs], dialect)
     _refuse_clashes([name for _, name in passed or ()] + output_names(card, output), dialect)
     return render(
@@ -87,6 +103,10 @@ def scoring_query(
         names=output_names(card, output),
         tags=_tags(card),
     )
+
+
+def _known_columns(card: Card) -> list[str]:
+    return [one.variable for one in card.screening] + [one.name for one in card.variables]
 
 
 def _tags(card: Card) -> list[str]:

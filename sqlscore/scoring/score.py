@@ -1,26 +1,21 @@
 """Scoring a table: to a DataFrame, to a file, or into a table of its own database."""
 
-from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
-from sqlscore.errors import DatabaseError, SpecError, SqlscoreError, log
+from sqlscore.errors import DatabaseError, SpecError, counted, log
 from sqlscore.lazy import pa, pd
 from sqlscore.model.card import Card
-from sqlscore.model.disk import PathLike, refuse_overwriting, replacing
+from sqlscore.model.disk import PathLike, refuse_overwriting
 from sqlscore.model.options import Access, Output, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
 from sqlscore.scoring.prepared import score_few
 from sqlscore.scoring.query import kept_columns, passed_names, source_query
-from sqlscore.warehouse.dialects import Sql
-from sqlscore.warehouse.duck import Duck
+from sqlscore.scoring.writing import write_scores
 from sqlscore.warehouse.names import may_read, table_name
 from sqlscore.warehouse.opening import database_for, open_source
 from sqlscore.warehouse.source import Source, is_pandas
-
-FORMATS = ("csv", "tsv", "parquet", "csv.gz", "tsv.gz")
 
 
 def score(
@@ -50,19 +45,21 @@ def score(
         if into:
             _create_table(card, source, wanted, into, replace)
         elif output:
-            _write(source, source_query(card, source, wanted), output, wanted.reasons)
+            query = source_query(card, source, wanted)
+            _note_unseen(write_scores(source.engine, query, output, wanted.reasons, access.threads))
         else:
             return _frame(card, source, wanted, data)
     return None
 
 
 def _create_table(card: Card, source: Source, wanted: Output, into: str, replace: bool) -> None:
-    name = table_name(into, source.engine.dialect)
-    if name.casefold() == source.relation.casefold() or (
-        replace and may_read(source.relation, name, source.engine.dialect)
-    ):
+    engine = source.engine
+    name = table_name(into, engine.dialect)
+    if name.casefold() == source.relation.casefold() or (replace and may_read(source.relation, name, engine.dialect)):
         raise SpecError(f"{into} has the name of a table being scored. Choose another name for --into.")
-    source.engine.create_table(name, source_query(card, source, wanted), replace)
+    engine.create_table(name, source_query(card, source, wanted), replace)
+    with suppress(DatabaseError):  # the right to create a table need not bring the right to read it
+        _note_unseen(engine.ask("score/flagged", table=name)[0][0])
 
 
 def _frame(card: Card, source: Source, wanted: Output, data: Any) -> "pd.DataFrame":
@@ -76,7 +73,6 @@ def _frame(card: Card, source: Source, wanted: Output, data: Any) -> "pd.DataFra
 
 def _beside(kept: "pd.DataFrame", table: "pa.Table", card: Card, wanted: Output) -> "pd.DataFrame":
     """A frame's own columns never pass through SQL, so they keep their types exactly."""
-
     labels = kept.columns.tolist()
     renamed = zip(labels, passed_names(card, wanted, list(map(str, labels))), strict=True)
     kept = kept.set_axis([old if str(old) == new else new for old, new in renamed], axis=1)
@@ -84,45 +80,15 @@ def _beside(kept: "pd.DataFrame", table: "pa.Table", card: Card, wanted: Output)
 
 
 def _to_pandas(table: "pa.Table") -> "pd.DataFrame":
+    import pyarrow.compute as pc
 
+    flags = table[[name.lower() for name in table.column_names].index("flags")]  # some engines give it in capitals
+    _note_unseen(pc.sum(pc.not_equal(flags, "")).as_py())
     # An integer column with gaps would otherwise turn into floats, and a long id lose digits.
     gappy = {column.type for column in table.columns if pa.types.is_integer(column.type) and column.null_count}
     return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if kind in gappy else None)
 
 
-def _write(source: Source, query: Sql, output: PathLike, reasons: int) -> None:
-    """Stream a query's rows to a file. DuckDB writes every format; a server's rows pass through it in batches."""
-    name = Path(output).name.lower()
-    form = next((form for form in FORMATS if name.endswith(f".{form}")), "csv" if "." not in name else None)
-    if form is None:
-        raise SpecError(f"Cannot tell the format of {output}. End its name with one of .{', .'.join(FORMATS)}.")
-    # One thread, the caller's: a driver's connection may not be read from another.
-    writer = source.engine if isinstance(source.engine, Duck) else Duck(None, Access(threads=1))
-    failures: list[BaseException] = []
-    try:
-        if writer is not source.engine:
-            query = writer.statements.select(writer.register(_reader(source.engine.batches(query), failures)))
-        if form != "parquet":
-            query = writer.statements.without_formulas(query, reasons)
-        with replacing(output) as scratch:
-            form, _, zipped = form.partition(".")
-            writer.rows(writer.statements.copy(query, str(scratch), form, zipped and "gzip"))
-    except DatabaseError as error:
-        raise next(iter(failures), error) from None
-    finally:
-        if writer is not source.engine:
-            writer.close()
-
-
-def _reader(batches: Iterator["pa.RecordBatch"], failures: list[BaseException]) -> "pa.RecordBatchReader":
-    """`failures` gains whatever stops the stream, which DuckDB would pass on only as the text of a traceback."""
-
-    def rest() -> Iterator["pa.RecordBatch"]:
-        try:
-            yield from batches
-        except (SqlscoreError, KeyboardInterrupt) as failure:
-            failures.append(failure)
-            raise
-
-    first = next(batches)
-    return pa.RecordBatchReader.from_batches(first.schema, chain([first], rest()))
+def _note_unseen(rows: int | None) -> None:
+    if rows:
+        log.warning("Scored %s with a value that training never saw; flags names its column.", counted(rows, "row"))

@@ -60,4 +60,9 @@ def relation(text: str, dialect: Dialect) -> Sql:
         depth += (token.token_type == sqlglot.TokenType.L_PAREN) - (token.token_type == sqlglot.TokenType.R_PAREN)
         if depth < 0 or token.token_type == sqlglot.TokenType.SEMICOLON:
             raise SpecError("The query must be one SELECT, with balanced parentheses. Remove the rest.")
-    return Sql(f"(\n{text[: tokens[-1].end + 1]}\n)")
+    return nested(text[: tokens[-1].end + 1])
+
+
+def nested(query: str) -> Sql:
+    """A query as it can follow FROM. The line break ends any comment."""
+    return Sql(f"(\n{query}\n)")

@@ -101,3 +101,34 @@ def test_into_never_replaces_the_table_that_it_reads(card, db, data, into):
 def test_a_column_of_the_wrong_type_is_refused_with_the_cast(card, db):
     with pytest.raises(sqlscore.DataError, match=r"'age' has type VARCHAR.*CAST"):
         sqlscore.score(card, "SELECT * REPLACE (age::VARCHAR AS age) FROM loans", db=db)
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "sqlite"])
+@pytest.mark.parametrize("to", ["frame", "out.csv", "out.parquet", "table"])
+@pytest.mark.parametrize("unseen", [0, 3])
+def test_one_notice_counts_the_rows_with_unseen_values(engine, to, unseen, tmp_path, caplog):
+    card = sqlscore.fit(counted(("a", 100, 10), ("b", 100, 40)), "bad")
+    frame = pd.DataFrame({"x": ["a", "b"] * 3000 + ["new"] * unseen})
+    db = duckdb.connect() if engine == "duckdb" else sqlite_of(frame)
+    if engine == "duckdb":
+        db.from_df(frame).create("loans")
+    caplog.clear()
+    sqlscore.score(card, "loans", db=db, **{"frame": {}, "table": {"into": "s"}}.get(to, {"output": tmp_path / to}))
+    notice = "Scored 3 rows with a value that training never saw; flags names its column."
+    assert caplog.messages == [notice] * bool(unseen)
+
+
+def test_writing_a_file_leaves_a_callers_duckdb_as_found(card, db, tmp_path):
+    db.execute("SET threads = 3")
+    sqlscore.score(card, "loans", db=db, output=tmp_path / "out.csv")
+    assert db.sql("SELECT current_setting('threads'), (SELECT COUNT(*) FROM duckdb_sequences())").fetchall() == [(3, 0)]
+
+
+@pytest.mark.parametrize("threads", [None, 4])
+def test_a_long_file_keeps_its_order_and_its_count_of_unseen_rows(threads, tmp_path, caplog):
+    card = sqlscore.fit(counted(("a", 100, 10), ("b", 100, 40)), "bad")
+    rows = pd.DataFrame({"id": range(90_000), "x": ["a", "b", "new"] * 30_000})
+    rows.to_parquet(tmp_path / "in.parquet", row_group_size=7000)
+    sqlscore.score(card, tmp_path / "in.parquet", output=tmp_path / "out.parquet", threads=threads)
+    assert pd.read_parquet(tmp_path / "out.parquet").id.equals(rows.id)
+    assert "Scored 30,000 rows" in caplog.text
