@@ -29,8 +29,8 @@ def review_stability(review: Review, bases: Sequence[Baseline], groups: dict[str
     """A row for each group and baseline, with one finding a variable rather than one a period."""
     columns = []
     for base in bases:
-        chance = chance_each(checks.psi_chance, len(bases))
-        columns.append(cells := {name: _cell(review.card, base, one, checks, chance) for name, one in groups.items()})
+        cells = {name: _cell(review.card, base, tally, checks, len(bases)) for name, tally in groups.items()}
+        columns.append(cells)
         _find_shift(review, base, cells, groups)
         if base.name != SCORE:
             _find_gaps(review, base, cells, groups, checks)
@@ -45,8 +45,8 @@ def review_stability(review: Review, bases: Sequence[Baseline], groups: dict[str
     return rows
 
 
-def _cell(card: Card, base: Baseline, tally: Tally, checks: Checks, chance: float) -> dict[str, Any]:
-    counts = spread(base, tally) * tally.rows / tally.weight
+def _cell(card: Card, base: Baseline, tally: Tally, checks: Checks, tests: int) -> dict[str, Any]:
+    counts, chance = spread(base, tally) * tally.rows / tally.weight, chance_each(checks.psi_chance, tests)
     psi, limit = base.psi(counts), base.critical(chance) * (1 / base.counts.sum() + 1 / tally.rows)
     size = by_size(psi, checks.psi_amber, checks.psi_red)
     notes = {

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from math import nan
 from typing import Any
 
-from sqlscore.errors import ModelError, counted, log
+import numpy as np
+
+from sqlscore.errors import ModelError, counted
 from sqlscore.model.checks import Monitoring
 from sqlscore.model.options import Access, Reading
 from sqlscore.model.parsing import parse_options
+from sqlscore.model.parts import Rows
 from sqlscore.model.storage import Model, load
 from sqlscore.stats.stability import SCORE, Baseline, banded, required_baselines
 from sqlscore.validation.calibration import development_shares, rating_cuts
@@ -16,7 +19,7 @@ from sqlscore.validation.groups import review_outcomes
 from sqlscore.validation.migration import review_migration
 from sqlscore.validation.result import Result, worst
 from sqlscore.validation.review import Review, series, settings, table
-from sqlscore.validation.rows import grouping, outcome_spec, read_rows, with_any_outcomes
+from sqlscore.validation.rows import grouping, read_rows
 from sqlscore.validation.tally import Tally, count
 from sqlscore.warehouse.opening import open_source
 
@@ -32,10 +35,7 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
         raise ModelError("This card has no ratings to migrate between. Import it with ratings, or drop --id.")
     review = Review("monitor", card, TABLES)
     with open_source(data, access, reading) as source:
-        for note in source.notes:
-            log.warning(note)
-        spec = outcome_spec(card, source, checks)
-        sample = with_any_outcomes(read_rows(source, card.variables, spec.weight), spec, checks)
+        sample, spec = read_rows(source, card, checks, labelled_only=False)
         by = grouping(source, checks)
         whole, groups = count(card, sample, by)
         if by and checks.id:
@@ -51,8 +51,8 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
             review.note(
                 f"No row of {spec.target!r} is bad. If the outcomes have matured, check their labels and --bad."
             )
-    for name, tally in groups.items():
-        _tabulate(review, bases, name, tally)
+    review.tables["periods"] = [_period_row(review, name, tally) for name, tally in groups.items()]
+    _tabulate_spreads(review, bases, groups)
     if bases[0].name != SCORE:
         review.note("The card holds no counts by score, so the score's own PSI is absent. Import it with --data.")
     statuses = [row["status"] for row in review.tables["periods"]]
@@ -61,35 +61,32 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
     return review.result(_verdict(review, checks), settings(checks, reading, model=model, data=data))
 
 
-def _tabulate(review: Review, bases: Sequence[Baseline], name: str, tally: Tally) -> None:
-    card, tables, total = review.card, review.tables, tally.weight
-    cells = [row for row in tables["stability"] if row["period"] == name]
-    outcomes = [row for row in tables["outcomes"] if row["period"] == name]
-    tables["periods"].append(
-        {
-            "period": name,
-            "rows": tally.rows,
-            "mean_score": tally.mean_total / 10**card.decimals,
-            "pd": tally.weights @ tally.pds / total,
-            "psi": cells[0]["psi"] if bases[0].name == SCORE else nan,
-            "status": worst(row["status"] for row in cells + outcomes),
-            "shifted": ", ".join(row["variable"] for row in cells if row["status"] != "green"),
-        }
-    )
-    for base in bases:
-        now = spread(base, tally)
-        tables["bins"] += table(
-            period=name,
-            variable=base.name,
-            bin=base.labels,
-            count=now,
-            share=now / total,
-            development_share=base.shares,
-        )
-    now, ratings = banded(tally.totals, tally.weights, rating_cuts(card))[::-1], [one.name for one in card.ratings]
-    tables["ratings"] += table(
-        period=name, rating=ratings, count=now, share=now / total, development_share=development_shares(card)
-    )
+def _period_row(review: Review, name: str, tally: Tally) -> dict[str, Any]:
+    cells = [row for row in review.tables["stability"] if row["period"] == name]
+    outcomes = [row for row in review.tables["outcomes"] if row["period"] == name]
+    return {
+        "period": name,
+        "rows": tally.rows,
+        "mean_score": tally.mean_total / 10**review.card.decimals,
+        "pd": tally.weights @ tally.pds / tally.weight,
+        "psi": cells[0]["psi"] if cells[0]["variable"] == SCORE else nan,
+        "status": worst(row["status"] for row in cells + outcomes),
+        "shifted": ", ".join(row["variable"] for row in cells if row["status"] != "green"),
+    }
+
+
+def _tabulate_spreads(review: Review, bases: Sequence[Baseline], groups: dict[str, Tally]) -> None:
+    def compared(counts: np.ndarray, before: np.ndarray, **labels: Any) -> Rows:
+        return table(**labels, count=counts, share=counts / counts.sum(), development_share=before)
+
+    card, tables = review.card, review.tables
+    ratings, rated_before = [one.name for one in card.ratings], development_shares(card)
+    for name, tally in groups.items():
+        for base in bases:
+            binned = spread(base, tally)
+            tables["bins"] += compared(binned, base.shares, period=name, variable=base.name, bin=base.labels)
+        rated = banded(tally.totals, tally.weights, rating_cuts(card))[::-1]
+        tables["ratings"] += compared(rated, rated_before, period=name, rating=ratings)
 
 
 def _verdict(review: Review, checks: Monitoring) -> str:

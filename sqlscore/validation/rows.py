@@ -28,7 +28,26 @@ class Grouping(Record, frozen=True):
     period: str | None = None  # None where the column's values are the groups
 
 
-def outcome_spec(card: Card, source: Source, checks: Checks) -> Spec:
+def read_rows(source: Source, card: Card, checks: Checks, labelled_only: bool) -> tuple[Sample, Spec]:
+    """The rows with any outcomes that they have, and the target and weight that were used."""
+    spec = _outcome_spec(card, source, checks)
+    sample = _inputs(source, card.variables, spec.weight)
+    required = labelled_only or checks.target or checks.bad or checks.good
+    if required or source.get(spec.target):
+        try:
+            known = label(sample.source, spec, fitting=False).replace(columns=sample.columns)
+        except DataError as error:  # new rows often have the card's target, still empty
+            if required:
+                raise
+            log.warning("Outcomes are not checked. %s", error)
+        else:
+            sample = known if labelled_only else sample.replace(bad=source.engine.macros(PARTS).outcome(known))
+    for note in sample.notes:
+        log.warning(note)
+    return sample, spec
+
+
+def _outcome_spec(card: Card, source: Source, checks: Checks) -> Spec:
     """The card's target, labels and weight, as far as the options leave them. Labels belong to their target."""
     spec = card.spec
     same = (checks.target or spec.target or "").casefold() == (spec.target or "").casefold()
@@ -40,7 +59,7 @@ def outcome_spec(card: Card, source: Source, checks: Checks) -> Spec:
     return Spec(target=checks.target or spec.target, bad=checks.bad or bad, good=checks.good or good, weight=weight)
 
 
-def read_rows(source: Source, variables: Sequence[Variable], weight: str | None) -> Sample:
+def _inputs(source: Source, variables: Sequence[Variable], weight: str | None) -> Sample:
     """Every row, with no outcome. The card decides its columns' types, as it does in scoring."""
     wanted = list(variables)
     if weight:
@@ -54,26 +73,6 @@ def read_rows(source: Source, variables: Sequence[Variable], weight: str | None)
         return sample
     weighted = source.replace(columns=source.columns | {columns[-1].name: columns[-1]})
     return sample.replace(source=weighted, weight=sample.sql.as_double(columns[-1]))
-
-
-def labelled(sample: Sample, spec: Spec) -> Sample:
-    """Only the rows that have an outcome."""
-    return label(sample.source, spec, fitting=False).replace(columns=sample.columns)
-
-
-def with_any_outcomes(sample: Sample, spec: Spec, checks: Checks) -> Sample:
-    """Every row still, with its outcome where it has one."""
-    asked = checks.target or checks.bad or checks.good
-    if not (asked or sample.source.get(spec.target)):
-        return sample
-    try:
-        known = labelled(sample, spec)
-    except DataError as error:  # new rows often have the card's target, still empty
-        if asked:
-            raise
-        log.warning("Outcomes are not checked. %s", error)
-        return sample
-    return sample.replace(bad=sample.source.engine.macros(PARTS).outcome(known) if known.labelled else known.bad)
 
 
 def grouping(source: Source, checks: Checks) -> Grouping | None:

@@ -1,10 +1,9 @@
 """Validation: how a card does on labelled rows, against how it did in development."""
 
-from math import nan
+from math import isnan, nan
 from typing import Any
 
-from sqlscore.errors import DataError, log
-from sqlscore.model.card import Card
+from sqlscore.errors import DataError
 from sqlscore.model.checks import Validation
 from sqlscore.model.options import Access, Reading
 from sqlscore.model.parsing import parse_options
@@ -18,7 +17,7 @@ from sqlscore.validation.groups import review_segments
 from sqlscore.validation.ranking import development, review_ranking, score_rows
 from sqlscore.validation.result import Result
 from sqlscore.validation.review import Review, series, settings
-from sqlscore.validation.rows import grouping, labelled, outcome_spec, read_rows
+from sqlscore.validation.rows import grouping, read_rows
 from sqlscore.validation.tally import EVERYTHING, Tally, count
 from sqlscore.validation.variables import review_variables
 from sqlscore.warehouse.opening import open_source
@@ -35,11 +34,8 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
     checks, access, reading = parse_options(options, Validation, Access, Reading)
     review = Review("validate", card, TABLES)
     with open_source(data, access, reading) as source:
-        spec = outcome_spec(card, source, checks)
-        sample = labelled(read_rows(source, card.variables, spec.weight), spec)
+        sample, spec = read_rows(source, card, checks, labelled_only=True)
         other_inputs = source.inputs(other.variables) if other else []
-        for note in sample.notes:
-            log.warning(note)
         by = grouping(source, checks)
         tally, groups = count(card, sample, by)
         if not tally.has_both_classes:
@@ -49,10 +45,7 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
             )
 
         review_ranking(review, tally, development(card), checks)
-        if _is_development_data(card, tally):
-            review.note(
-                "These look like the rows that the card was fitted on, which flatter it. Validate on later ones."
-            )
+        _note_development_data(review, tally)
         review_calibration(review, tally, checks)
         _review_population(review, tally, checks)
         review_cutoff(review, tally, checks)
@@ -68,10 +61,11 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
     return review.result(_verdict(review), settings(checks, reading, model=model, data=data, against=against))
 
 
-def _is_development_data(card: Card, tally: Tally) -> bool:
-    parts = [card.samples[name].counts for name in ("train", "hold-out") if name in card.samples]
+def _note_development_data(review: Review, tally: Tally) -> None:
+    parts = [one.counts for name, one in review.card.samples.items() if name in ("train", "hold-out")]
     totals = set().union(*(part.totals for part in parts))
-    return tally.rows == sum(part.rows for part in parts) and totals == set(tally.totals.tolist())
+    if tally.rows == sum(part.rows for part in parts) and totals == set(tally.totals.tolist()):
+        review.note("These look like the rows that the card was fitted on, which flatter it. Validate on later ones.")
 
 
 def _review_population(review: Review, tally: Tally, checks: Validation) -> None:
@@ -89,9 +83,8 @@ def _review_population(review: Review, tally: Tally, checks: Validation) -> None
 def _verdict(review: Review) -> str:
     figures = review.figures
     quality = "very weak" if figures["auc_band"] == "fail" else figures["auc_band"]
-    lacking = [
-        name for name, figure in (("PD", "pd"), ("score's stability", "psi")) if not figures.get(figure, nan) >= 0
-    ]
+    needed = {"pd": "PD", "psi": "score's stability"}
+    lacking = [words for name, words in needed.items() if isnan(figures.get(name, nan))]
     untested = f" Its {series(lacking)} could not be tested." if lacking else ""
     return (
         f"On {figures['rows']:,} accounts, the card's power to tell goods from bads is {quality} "

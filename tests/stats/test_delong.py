@@ -25,6 +25,10 @@ def test_one_bad_gives_an_auc_and_no_interval():
     assert all(map(math.isnan, rest))
 
 
+def test_one_class_gives_no_auc():
+    assert all(map(math.isnan, auc_interval(np.array([1, 3.0]), np.zeros(2))))
+
+
 def test_the_paired_test_equals_its_definition_on_rows():
     random = np.random.default_rng(1)
     bad = random.random(300) < 0.3

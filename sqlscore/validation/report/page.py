@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from itertools import groupby
 from pathlib import Path
 
 import jinja2
@@ -30,7 +29,7 @@ def write(result: Result, path: PathLike) -> None:
         lstrip_blocks=True,
         extensions=["jinja2.ext.do"],
     )
-    environment.filters.update(svg=_svg, grouped=_grouped, runs=_runs, only=_only, without=_without)
+    environment.filters.update(svg=_svg, grouped=_grouped, only=_only, without=_without)
     environment.filters.update(columns=columns, heading=heading, iv_band=iv_band, card_rows=_card_rows)
     environment.globals.update(
         draw=charts,
@@ -59,10 +58,6 @@ def _grouped(rows: Rows, key: str) -> list[tuple[str, Rows]]:
     for row in rows:
         groups[row[key]].append(row)
     return list(groups.items())
-
-
-def _runs(rows: Rows, key: str) -> list[Rows]:
-    return [list(run) for _, run in groupby(rows, key=lambda row: row[key])]
 
 
 def _only(rows: Rows, *names: str) -> Rows:
