@@ -4,7 +4,6 @@ import ast
 import json
 import math
 import re
-from dataclasses import dataclass, field
 from decimal import Decimal
 
 from sqlscore.model.records import Record
@@ -45,17 +44,20 @@ class Span(Record, frozen=True):
     holds_low: bool = True
     holds_high: bool = True
 
+    @property
+    def is_empty(self) -> bool:
+        return self.low > self.high or (self.low == self.high and not (self.holds_low and self.holds_high))
+
     def __contains__(self, value: Decimal) -> bool:
         at_end = (value == self.low and self.holds_low) or (value == self.high and self.holds_high)
         return at_end or self.low < value < self.high
 
 
-@dataclass
-class Label:
+class Label(Record, frozen=True):
     """What one label lists. `words` may be numbers, ranges or categories; `texts` were quoted, so are categories."""
 
-    words: list[str] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    words: list[str]
+    texts: list[str]
     missing: bool = False
     unseen: bool = False
     special: bool = False
@@ -69,20 +71,21 @@ def read_label(label: str, strict: bool) -> Label:
     special = re.match(r"special(?:: |$)" if strict else r"(?i)special(?: values?| codes?)?(?::\s*|$)", label)
     label = label[special.end() :] if special else label
     grouped = not strict and "%,%" in label
-    found = Label(special=bool(special), generated=grouped)
     parts = label.split("%,%") if grouped else re.findall(r' *"(?:[^"\\]|\\.)*" *(?=\||$)|[^|]+', label)
+    words: list[str] = []
+    texts, missing, unseen = [], False, False
     for part in filter(None, (part.strip(" ") for part in parts)):
         if part.lower() in MISSING[: 1 if strict else None]:
-            found.missing = True
+            missing = True
         elif part.lower() in UNSEEN[: 1 if strict else None]:
-            found.unseen = True
+            unseen = True
         elif not grouped and re.fullmatch(r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"', part):
-            found.texts.append(json.loads(part, strict=False))
+            texts.append(json.loads(part, strict=False))
         elif not strict and re.fullmatch(rf"{PLAIN}(, {PLAIN})+", part):
-            found.words += part.split(", ")
+            words += part.split(", ")
         else:
-            found.words.append(part)
-    return found
+            words.append(part)
+    return Label(words, texts, missing, unseen, special=bool(special), generated=grouped)
 
 
 def with_decimal_points(text: str) -> str:
@@ -129,17 +132,17 @@ def _array(label: str) -> Label | None:
     items = re.findall(rf"{QUOTED}|[^\s,]+", re.sub(rf"np\.\w+\(({QUOTED}|[^()]*)\)", r"\1", found[1]))
     if "..." in items:
         raise ValueError("the list was cut short when it was printed. Write every value, with | between them")
-    listed = Label(generated=True)
+    words, texts, missing = [], [], False
     for item in items:
         if re.fullmatch(QUOTED, item):
             try:
-                listed.texts.append(ast.literal_eval(item))
+                texts.append(ast.literal_eval(item))
             except SyntaxError:
                 return None
         elif item.lower() in ("nan", "none", "<na>"):
-            listed.missing = True
+            missing = True
         elif re.fullmatch(rf"{PLAIN}|true|false", item.lower()):
-            listed.words.append(item)
+            words.append(item)
         else:
             return None
-    return listed if items else None
+    return Label(words, texts, missing, generated=True) if items else None

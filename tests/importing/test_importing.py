@@ -60,6 +60,17 @@ def test_bare_numbers_beside_ranges_are_ranges_and_any_others_are_codes():
     assert [one.values for one in card.variables[0].bins if one.kind == "special"] == [(-999,)]
 
 
+def test_a_range_keeps_the_code_or_the_catch_all_that_shares_its_row():
+    assert scores(sqlscore.import_card(table("< 5", "[5, 5] | -9", "> 5")), [4, 5, -9]) == [10, 20, 20]
+    assert scores(sqlscore.import_card(table("< 5", "5+ | else")), [4, 5, NAN]) == [10, 20, 20]
+
+
+def test_the_log_of_sql_never_replaces_the_table(tmp_path, loans):
+    table("own", "rent", variable="home").to_csv(path := tmp_path / "card.csv")
+    with pytest.raises(sqlscore.DataError, match="also an input"):
+        sqlscore.import_card(path, data=loans, log_sql=path)
+
+
 def test_what_no_row_covers_gets_the_lowest_points_and_is_noted():
     card = sqlscore.import_card(table("26-60", "18-25"))
     assert scores(card, [17, 18, 60, 61, NAN]) == [10, 20, 10, 10, 10]

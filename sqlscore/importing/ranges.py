@@ -1,0 +1,90 @@
+"""A variable's ranges as they were written, joined into bins that cover the whole line."""
+
+from decimal import Decimal
+from itertools import pairwise
+
+from sqlscore.importing.labels import BRACKETS, Span
+from sqlscore.importing.table import Row
+from sqlscore.model.bins import Bin
+from sqlscore.model.records import Record
+from sqlscore.scoring.probes import next_double
+
+INFINITY = Decimal("inf")
+
+
+class Range(Record, frozen=True):
+    span: Span
+    row: Row
+    bin: Bin  # its points, and whatever else the row lists
+
+
+def cover_line(ranges: list[Range], others: dict[Row, Bin], lowest: int) -> tuple[list[Bin], list[str]]:
+    """The bins of the ranges and of the other rows, and what was assumed. Beyond the ranges, points are `lowest`."""
+    for one in ranges:
+        if one.span.is_empty:
+            raise one.row.error("the range holds no value. Put its lower end first")
+    ranges = [*ranges, *_lone_numbers(ranges, others)]
+    ranges.sort(key=lambda one: (one.span.low, not one.span.holds_low))
+    for before, after in pairwise(ranges):
+        _check_meeting(before, after)
+    spans = [one.span for one in ranges]
+    cuts = [_edge(span.low, not span.holds_low) for span in spans] + [_edge(spans[-1].high, spans[-1].holds_high)]
+    bins = [one.bin.replace(kind="range", low=cuts[at], high=cuts[at + 1]) for at, one in enumerate(ranges)]
+    if cuts[0] is not None:
+        bins.insert(0, Bin(kind="range", high=cuts[0], points=lowest))
+    if cuts[-1] is not None:
+        bins.append(Bin(kind="range", low=cuts[-1], points=lowest))
+    assumed = []
+    if any(_one_step(a, b) for a, b in pairwise(spans)):
+        assumed.append("Between ranges such as 25-34 and 35-44, a number such as 34.5 joins the lower")
+    if len(bins) > len(ranges):
+        assumed.append("A number beyond the outermost range gets the lowest points")
+    ranged = {one.row for one in ranges}
+    rest = [one for row, one in others.items() if row not in ranged]
+    return bins + [one.replace(kind="special") if one.kind == "group" else one for one in rest], assumed
+
+
+def _lone_numbers(ranges: list[Range], others: dict[Row, Bin]) -> list[Range]:
+    """Bare numbers between or beside the ranges, as in 0, 1, 2-3, 4+. Any others are special codes."""
+    loose = []
+    for row, listed in others.items():
+        numbers = sorted(Decimal(str(value)).normalize() for value in listed.values if listed.kind == "group")
+        holders = [(number, one.span, one.row) for number in numbers for one in ranges if number in one.span]
+        for number, span, other in holders:
+            # Packages list a code beside the range round it; by hand, that is a slip unless the range is endless.
+            if not BRACKETS.match(other.bin) and (number in (span.low, span.high) or span.high - span.low < INFINITY):
+                raise row.error(f"it overlaps {other}. Mend one, or write it as 'special: {row.bin}'")
+        for number in [] if holders else numbers:
+            missing = listed.missing and number == numbers[0]
+            loose.append(Range(Span(number, number), row, listed.replace(values=(), missing=missing)))
+    reached: list[Range] = []
+    while found := [one for one in loose if any(_touch(one.span, other.span) for other in ranges + reached)]:
+        reached += found
+        loose = [one for one in loose if one not in found]
+    return [one for one in reached if one.row not in {other.row for other in loose}]
+
+
+def _check_meeting(before: Range, after: Range) -> None:
+    a, b = before.span, after.span
+    if a.high > b.low or (a.high == b.low and a.holds_high and b.holds_low):
+        raise after.row.error(f"it overlaps {before.row}. Give each value one row, with ranges like [25, 35)")
+    if not _one_step(a, b) and (a.high < b.low or not (a.holds_high or b.holds_low)):
+        raise after.row.error(f"there is a gap between it and {before.row}. Make the two meet, or add a row")
+
+
+def _touch(a: Span, b: Span) -> bool:
+    return a.high == b.low or b.high == a.low or _one_step(a, b) or _one_step(b, a)
+
+
+def _one_step(a: Span, b: Span) -> bool:
+    """Whether b starts at the very next number that could be written, as in 25-34, 35-44 or 0-9.99, 10-19.99."""
+    if not (a.holds_high and b.holds_low):
+        return False
+    return b.low - a.high == Decimal(10) ** min(0, int(a.high.as_tuple().exponent), int(b.low.as_tuple().exponent))
+
+
+def _edge(end: Decimal, just_above: bool) -> float | None:
+    """A bin holds its lower end only, so an end that belongs to the range below becomes the next double up."""
+    if not end.is_finite():
+        return None
+    return next_double(float(end), float("inf")) if just_above else float(end)

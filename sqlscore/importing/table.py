@@ -1,0 +1,137 @@
+"""The rows of a points table, from a file or a frame."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
+from typing import Any, cast
+
+from sqlscore.errors import DataError, listed
+from sqlscore.importing.labels import read_number
+from sqlscore.lazy import pd
+from sqlscore.model.bins import Kind, number_text
+from sqlscore.model.options import Reading
+from sqlscore.model.records import Record
+from sqlscore.warehouse.engine import Engine
+from sqlscore.warehouse.files.local import Local
+from sqlscore.warehouse.opening import read_source
+
+HEADERS = {
+    "variable": ("variable", "characteristic", "feature"),
+    "bin": ("bin", "attribute", "range", "category"),
+    "points": ("points", "point", "score"),
+}
+OPTIONAL = ("type", "curve", "min_score", "max_score")
+NUMERIC = ("points", "curve", "min_score", "max_score")
+KINDS: dict[str, Kind] = {"number": "number", "text": "text", "category": "text", "boolean": "boolean"}
+BASE = re.compile(r"\(?(base[ _]?(points|score)?|intercept|constant|offset)\)?", re.IGNORECASE)
+GUARD = re.compile(r"^'(?=[-=+@'\t\r])")  # keeps a spreadsheet from running the cell as a formula
+DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))")  # a comma that cannot group thousands
+MOST_ROWS = 100_000
+MOST_POINTS = 10**9  # in the card's units, so that every engine can add them up
+
+
+class Row(Record, frozen=True):
+    """A row of the table: its cells as text, and the decimals that the card keeps of its points."""
+
+    place: Callable[[], str]  # finding a line of a file reads it again, so only an error asks
+    variable: str
+    bin: str
+    points: str
+    type: str = ""
+    curve: str = ""
+    min_score: str = ""
+    max_score: str = ""
+    decimals: int = 0
+
+    @property
+    def is_base(self) -> bool:
+        if self.variable.strip():
+            return bool(BASE.fullmatch(self.variable.strip()) and (len(self.bin) < 2 or BASE.fullmatch(self.bin)))
+        return bool(BASE.fullmatch(self.bin))
+
+    @property
+    def knots(self) -> list[tuple[str, str]]:
+        """The curve of a raw variable, as values and their points."""
+        return [knot.partition(":")[::2] for knot in self.curve.split(" to ") if knot]
+
+    def number(self, text: str) -> Decimal:
+        found = read_number(text)
+        if found is None or not found.is_finite():
+            raise self.error(f"{text!r} is no number. Write points as a number, such as 12.5")
+        return found
+
+    def units(self, text: str) -> int:
+        """Points as the card holds them: a whole number of its last decimal."""
+        scaled = self.number(text).scaleb(self.decimals)
+        if abs(scaled) > MOST_POINTS:
+            raise self.error(f"{text.strip()} points are too many to add up. Rescale, or give fewer --decimals")
+        return int(scaled.to_integral_value(ROUND_HALF_UP))
+
+    def error(self, cause: str) -> DataError:
+        return DataError(f"In {self.place()} ({self.variable!r}, {self.bin!r}): {cause}.")
+
+    def __str__(self) -> str:
+        return f"{self.bin!r} in {self.place()}"
+
+
+def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], str | None]:
+    """The rows, and the decimal mark of their bins, or None where either may be meant."""
+    is_file = isinstance(table, str | os.PathLike)
+    source = cast(Local, read_source(engine, table if is_file else _plain_frame(table), reading, local=True))
+    source.inputs([])  # reads a text file to its end, which mends what it can and names a broken line
+    held = {name.strip().casefold(): column for name, column in source.columns.items()}
+    found = {name: held[name] for name in OPTIONAL if name in held}
+    for name, spellings in HEADERS.items():
+        if not (column := next((held[one] for one in spellings if one in held), None)):
+            raise DataError(f"The table has no column {name!r}, only {listed(source.columns)}. Rename or add one.")
+        found[name] = column
+    columns = [(column, name) for name, column in found.items()]
+    lines = engine.ask("score/fetch", relation=source.relation, columns=columns, most=MOST_ROWS + 1, typed=False)
+    if not 0 < len(lines) <= MOST_ROWS:
+        raise DataError(f"The table has {'too many' if lines else 'no'} rows. Give one row for each bin.")
+    rows = []
+    for at, line in enumerate(lines):
+        texts = (number_text(cell) if isinstance(cell, float) else "" if cell is None else str(cell) for cell in line)
+        cells: dict[str, Any] = dict(zip(found, (GUARD.sub("", x) if is_file else x for x in texts), strict=True))
+        row = Row(partial(source.locate, at), **cells)
+        rows.append(row.replace(bin=row.bin.strip(), type=row.type.strip().lower()))
+    # A spreadsheet rewrites the points with its own mark, but leaves the bins as they were typed.
+    shown = any(DECIMAL_COMMA.fullmatch(row.points.strip()) for row in rows)
+    mark = reading.decimal or (None if shown or source.sep == ";" else ".")
+    if shown or mark != ".":
+        rows = [row.replace(**{name: getattr(row, name).replace(",", ".") for name in NUMERIC}) for row in rows]
+    return rows, mark
+
+
+def by_variable(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    grouped: dict[str, list[Row]] = {}
+    spellings: dict[str, str] = {}
+    name = ""
+    for row in rows:
+        if row.variable.strip():  # a merged cell names its variable in the first row alone
+            name = row.variable if row.type else row.variable.strip()  # a table with types is exact about padding
+        if not name:
+            raise row.error("the variable is empty. Name it")
+        # Names match columns in any case, so one column would be scored twice.
+        if not row.type and (other := spellings.setdefault(name.casefold(), name)) != name:
+            raise row.error(f"its variable differs from {other!r} only in case. Spell them alike")
+        if row.type and row.type not in KINDS:
+            raise row.error(f"{row.type!r} is no type. Write number, text or boolean")
+        grouped.setdefault(name, []).append(row.replace(variable=name))
+    return grouped
+
+
+def _plain_frame(table: Any) -> Any:
+    """scorecardpy's card is a dict of frames, and optbinning's holds arrays of categories."""
+
+    def plain(cell: Any) -> Any:
+        if pd.api.types.is_list_like(cell):
+            return f"[{' '.join(repr(str(one)) if isinstance(one, str) else str(one) for one in cell)}]"
+        return cell
+
+    if isinstance(table, Mapping):
+        frames = table and all(isinstance(one, pd.DataFrame) for one in table.values())
+        table = pd.concat(table.values()) if frames else pd.DataFrame(table)
+    return table.map(plain) if isinstance(table, pd.DataFrame) else table
