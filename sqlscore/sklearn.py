@@ -1,5 +1,6 @@
 """scikit-learn estimators. They fit as `sqlscore.fit` does, and predict and transform through the scoring SQL."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import msgspec
@@ -82,7 +83,8 @@ class _OnTables(BaseEstimator):
         return (y == self.bad_).astype(int)
 
 
-class ScorecardClassifier(ClassifierMixin, _OnTables):
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
     """A scorecard as a binary classifier. After `fit`, `card_` is the card to save, show, export or validate.
 
     The parameters are those of `sqlscore.fit`, and any other goes in `spec`, a dict or a TOML file's path. One left as
@@ -90,45 +92,21 @@ class ScorecardClassifier(ClassifierMixin, _OnTables):
     passes the screens, `card_` is None and every row gets the training bad rate.
     """
 
-    def __init__(
-        self,
-        *,
-        bad: Any = None,
-        method: str | None = None,
-        recipe: str | None = None,
-        special: Any = None,
-        max_bins: int | None = None,
-        min_share: float | None = None,
-        min_iv: float | None = None,
-        max_p: float | None = None,
-        max_variables: int | None = None,
-        ridge: float | None = None,
-        leak_auc: float | None = None,
-        resample: str | None = None,
-        holdout: float = 0.0,
-        seed: int | None = None,
-        spec: SpecSource = None,
-    ) -> None:
-        self.bad = bad
-        self.method = method
-        self.recipe = recipe
-        self.special = special
-        self.max_bins = max_bins
-        self.min_share = min_share
-        self.min_iv = min_iv
-        self.max_p = max_p
-        self.max_variables = max_variables
-        self.ridge = ridge
-        self.leak_auc = leak_auc
-        self.resample = resample
-        self.holdout = holdout
-        self.seed = seed
-        self.spec = spec
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+    bad: Any = None
+    method: str | None = None
+    recipe: str | None = None
+    special: Any = None
+    max_bins: int | None = None
+    min_share: float | None = None
+    min_iv: float | None = None
+    max_p: float | None = None
+    max_variables: int | None = None
+    ridge: float | None = None
+    leak_auc: float | None = None
+    resample: str | None = None
+    holdout: float = 0.0
+    seed: int | None = None
+    spec: SpecSource = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table, spec = self._training(X, y, sample_weight)
@@ -162,6 +140,7 @@ class ScorecardClassifier(ClassifierMixin, _OnTables):
         return self.classes_[second.astype(int)]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
     """Replaces each value by the weight of evidence of its bin, which is higher for better customers.
 
@@ -169,24 +148,13 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
     cannot be a variable, such as a constant or an identifier, becomes 0, and `set_aside_` says why.
     """
 
-    def __init__(
-        self,
-        *,
-        bad: Any = None,
-        recipe: str | None = None,
-        special: Any = None,
-        max_bins: int | None = None,
-        min_share: float | None = None,
-        shrinkage: float | None = None,
-        spec: SpecSource = None,
-    ) -> None:
-        self.bad = bad
-        self.recipe = recipe
-        self.special = special
-        self.max_bins = max_bins
-        self.min_share = min_share
-        self.shrinkage = shrinkage
-        self.spec = spec
+    bad: Any = None
+    recipe: str | None = None
+    special: Any = None
+    max_bins: int | None = None
+    min_share: float | None = None
+    shrinkage: float | None = None
+    spec: SpecSource = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table, wanted = self._training(X, y, sample_weight)
