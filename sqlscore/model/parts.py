@@ -18,7 +18,6 @@ IV_BANDS = {0.02: "useless", 0.1: "weak", 0.3: "medium", 0.5: "strong"}  # Siddi
 
 def show(model: Model, part: str = "card") -> "pd.DataFrame":
     """One part of a card as a DataFrame: card, variables, ratings, screening, correlation, performance and so on."""
-
     return pd.DataFrame(part_rows(load(model), part))
 
 
@@ -42,17 +41,19 @@ def tidy(count: float) -> float:
 
 
 def points_rows(card: Card) -> Rows:
+    limits = dict(zip(("min_score", "max_score"), map(card.score_of, card.bounds or ()), strict=False))
+    has_curves = any(variable.curve for variable in card.variables)
     rows = []
     for variable in card.variables:
+        curve = " to ".join(f"{number_text(x)}: {card.score_of(points)}" for x, points in variable.curve)
         for one in variable.bins:
             row = {"variable": variable.name, "bin": one.label, "count": tidy(one.count)}
             row |= {"goods": tidy(one.goods), "bads": tidy(one.bads), "woe": one.woe}
-            row |= {"points": card.score_of(one.points), "type": variable.kind, "hand_set": variable.hand_set}
-            row |= dict(zip(("min_score", "max_score"), map(card.score_of, card.bounds or ()), strict=False))
-            row |= {"rows": one.rows} if card.spec.weight else {}
-            if any(other.curve for other in card.variables):
-                knots = (f"{number_text(x)}: {card.score_of(points)}" for x, points in variable.curve)
-                row["curve"] = " to ".join(knots) if one.kind == "range" else ""
+            row |= {"points": card.score_of(one.points), "type": variable.kind, "hand_set": variable.hand_set} | limits
+            if card.spec.weight:
+                row["rows"] = one.rows
+            if has_curves:
+                row["curve"] = curve if one.kind == "range" else ""
             rows.append(row)
     return rows
 
@@ -77,14 +78,12 @@ def rating_rows(card: Card) -> Rows:
             cell[0] += goods + bads
             cell[1] += bads
             cell[2] += (goods + bads) * card.calibration.pd(card.score_of(total)) if card.calibration else 0
+    cuts = [rating.min_total for rating in card.ratings if rating.min_total is not None]
+    lowest = min([card.total_range[0], *cuts])
     rows = []
-    for rating in card.ratings:
+    for rating, total in zip(card.ratings, [*cuts, lowest], strict=False):
         count, bads, expected = sums[rating.name]
-        lowest = min(card.total_range[0], *(one.min_total for one in card.ratings[:-1] if one.min_total), 10**12)
-        row = {
-            "rating": rating.name,
-            "min_score": card.score_of(lowest if rating.min_total is None else rating.min_total),
-        }
+        row = {"rating": rating.name, "min_score": card.score_of(total)}
         row |= {"count": tidy(count), "bads": tidy(bads), "bad_rate": bads / count if count else None}
         rows.append(row | {"pd": expected / count if count and card.calibration else None})
     return rows

@@ -17,10 +17,8 @@ Model = Card | PathLike
 
 
 def save(card: Card, path: PathLike) -> None:
-    content = {"format": FORMAT, "fingerprint": card.fingerprint, "checksum": _checksum(card)} | msgspec.to_builtins(
-        card
-    )
-    write_text(path, _layout(content, "") + "\n")
+    head = {"format": FORMAT, "fingerprint": card.fingerprint, "checksum": _checksum(card)}
+    write_text(path, _layout(head | msgspec.to_builtins(card), "") + "\n")
 
 
 def load(model: Model) -> Card:

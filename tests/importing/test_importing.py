@@ -184,6 +184,11 @@ def test_pd_and_rating_are_empty_until_a_scale_and_ratings_are_given():
         assert scored["rating"].tolist() == ["fail", "pass"]
 
 
+def test_the_last_rating_never_starts_above_the_one_before_it():
+    card = sqlscore.import_card(table("a", "b"), spec={"ratings": {"names": ["pass", "fail"], "min_scores": [0]}})
+    assert sqlscore.show(card, "ratings")["min_score"].tolist() == [0, 0]
+
+
 def test_ratings_by_pd_ask_for_the_scale():
     with pytest.raises(sqlscore.SpecError, match=r"\[scale\]"):
         sqlscore.import_card(table("a"), spec={"ratings": {"names": ["pass", "fail"], "max_pds": [0.1]}})
