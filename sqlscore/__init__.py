@@ -28,7 +28,7 @@ _HOMES = {
     "score": "scoring.score",
     "show": "model.parts",
     "validate": "validation.validate",
-    "verify": "scoring.verify",
+    "verify": "scoring.proof.verify",
 }
 __all__ = list(_HOMES)
 

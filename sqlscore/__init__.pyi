@@ -14,8 +14,8 @@ from sqlscore.model.card import Card as Card
 from sqlscore.model.parts import show as show
 from sqlscore.model.storage import load as load
 from sqlscore.scoring.export import export as export
+from sqlscore.scoring.proof.verify import verify as verify
 from sqlscore.scoring.score import score as score
-from sqlscore.scoring.verify import verify as verify
 from sqlscore.validation.compare import compare as compare
 from sqlscore.validation.monitor import monitor as monitor
 from sqlscore.validation.report import report as report

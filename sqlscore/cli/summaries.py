@@ -11,7 +11,7 @@ from sqlscore.model.findings import findings
 from sqlscore.model.parts import PARTS, Rows
 
 if TYPE_CHECKING:
-    from sqlscore.scoring.verify import Verification
+    from sqlscore.scoring.proof.verify import Verification
     from sqlscore.validation.result import Result
 
 MOST_DROPPED = 40

@@ -7,7 +7,7 @@ from sqlscore.importing.labels import BRACKETS, Span
 from sqlscore.importing.table import Row
 from sqlscore.model.bins import Bin
 from sqlscore.model.records import Record
-from sqlscore.scoring.probes import next_double
+from sqlscore.scoring.proof.probes import next_double
 
 INFINITY = Decimal("inf")
 

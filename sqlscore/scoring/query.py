@@ -71,10 +71,10 @@ def hidden_columns(card: Card, output: Output) -> list[str]:
     return [name for name in _known_columns(card) if name.casefold() in ours]
 
 
-def check_reasons(card: Card, output: Output) -> bool:
-    """Whether the card can give reasons. If it cannot, none may be asked for."""
+def can_explain(card: Card, wanted: int = 0) -> bool:
+    """Whether the card can give reasons. It is an error if it cannot and some are `wanted`."""
     explained = all(variable.reference is not None for variable in card.variables)
-    if output.reasons and not explained:
+    if wanted and not explained:
         raise ModelError("Reasons need the mean points of applicants, which this card lacks. Import it with --data.")
     return explained
 
@@ -88,7 +88,7 @@ def scoring_query(
     output: Output,
 ) -> Sql:
     """`passed` holds (SQL, name) pairs to put before the score; None passes every column of the relation."""
-    check_reasons(card, output)
+    can_explain(card, output.reasons)
     _refuse_clashes([column.name for column in inputs], dialect)
     _refuse_clashes([name for _, name in passed or ()] + output_names(card, output), dialect)
     return render(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.scoring.probes import probe_rows
+from sqlscore.scoring.proof.probes import probe_rows
 from sqlscore.warehouse.dialects import find_dialect
 from tests.scoring.handmade import CURVED, HARD, card_of, grouped, numeric
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.scoring.probes import probe_rows
+from sqlscore.scoring.proof.probes import probe_rows
 from sqlscore.warehouse.dialects import dialect_names, find_dialect
 from tests.scoring.handmade import HARD, PLAIN, card_of, grouped
 

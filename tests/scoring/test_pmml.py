@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 import sqlscore
-from sqlscore.scoring.probes import probe_rows
+from sqlscore.scoring.proof.probes import probe_rows
 from sqlscore.warehouse.dialects import find_dialect
 from tests.scoring.handmade import CARDS, HARD, PLAIN, card_of, grouped, numeric
 
@@ -57,6 +57,12 @@ def test_the_file_is_a_scorecard_with_reason_codes_and_its_text_intact():
     assert root.find(f"{PMML}Scorecard").get("useReasonCodes") == "true"
     assert "Isn't {{ an }} owner" in [one.get("reasonCode") for one in root.iter(f"{PMML}Characteristic")]
     assert {"e\nf", "信用 <&>"} <= {one.get("value") for one in root.iter(f"{PMML}SimplePredicate")}
+
+
+def test_every_kind_of_line_break_survives_in_a_category():
+    text = "a\t\r\n\x85\u2028\u2029b"
+    root = ElementTree.fromstring(sqlscore.export(card_of(grouped("x", {(text,): 1}, 0)), as_="pmml").encode())
+    assert text in {one.get("value") for one in root.iter(f"{PMML}SimplePredicate")}
 
 
 def test_a_bare_imported_card_gives_only_a_score():

@@ -4,8 +4,8 @@ import pytest
 
 import sqlscore
 from sqlscore.model.options import Output
-from sqlscore.scoring.oracle import read_row
 from sqlscore.scoring.prepared import score_few
+from sqlscore.scoring.proof.oracle import read_row
 
 
 @pytest.fixture

@@ -10,9 +10,11 @@ from sqlscore.errors import DatabaseError
 from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.engine import Engine
+from sqlscore.warehouse.names import nested
 
 ALIAS = "t"  # what the scoring query calls the table that it reads
 TOTAL = "sqlscore_total"
+OPENINGS = ((TokenType.ALIAS, TokenType.SELECT), (TokenType.ALIAS, TokenType.WITH))
 TEXTS = (TokenType.STRING, TokenType.NATIONAL_STRING, TokenType.BYTE_STRING)
 
 
@@ -26,7 +28,7 @@ class Definition(Record, frozen=True):
     literals: set[float | str]
 
     def over(self, relation: Sql) -> Sql:
-        return Sql(f"(\n{self.before}{relation} {self.after}\n)")
+        return nested(f"{self.before}{relation} {self.after}")
 
 
 def read_definition(engine: Engine, view: Sql) -> Definition:
@@ -38,10 +40,8 @@ def read_definition(engine: Engine, view: Sql) -> Definition:
     found = engine.rows(dialect.spell("view_definition", view, str(view), ".".join(parts)))
     text = max((cell for row in found for cell in row if isinstance(cell, str)), key=len, default="")
     tokens = [token for token in _tokens(text, dialect) if token.token_type != TokenType.SEMICOLON]
-    kinds = [token.token_type for token in tokens]
-    openings = (TokenType.SELECT, TokenType.WITH)
-    starts = [at for at, pair in enumerate(pairwise([TokenType.ALIAS, *kinds])) if pair[1] in openings]
-    start = next((at for at in starts if not at or kinds[at - 1] == TokenType.ALIAS), None)
+    kinds = pairwise([TokenType.ALIAS, *(token.token_type for token in tokens)])  # some catalogs give no CREATE ... AS
+    start = next((at for at, pair in enumerate(kinds) if pair in OPENINGS), None)
     if len(found) != 1 or start is None:
         raise DatabaseError("It is a table, or the catalog does not show its definition.")
     tokens = tokens[start:]

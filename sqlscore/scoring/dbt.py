@@ -3,9 +3,10 @@
 import re
 
 from sqlscore.errors import SpecError
-from sqlscore.scoring.export import Deployment
+from sqlscore.model.card import Card
+from sqlscore.model.options import Output
 from sqlscore.scoring.query import table_query
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import render
 
 GAP = Sql("\0")  # holds the table's place while the rest is escaped; no SQL can contain it
@@ -13,16 +14,15 @@ NAME = r"[\w -]+"
 CALL = re.compile(rf"""[{{\s]*(ref|source)\(\s*['"]({NAME})['"]\s*(?:,\s*['"]({NAME})['"]\s*)?\)[}}\s]*""")
 
 
-def export(deployment: Deployment) -> str:
-    card, dialect, alias = deployment.card, deployment.dialect, deployment.options.name
+def dbt_model(card: Card, dialect: Dialect, output: Output, table: str, alias: str | None) -> str:
     if alias and not re.fullmatch(NAME, alias):
         raise SpecError(f"A dbt model takes its schema from the project. Give --name a bare name, not {alias!r}.")
-    call = _call(deployment.options.table or "")
-    sql = render(dialect, "score/dbt", card=card, query=table_query(card, dialect, GAP, deployment.output))
+    call = _call(table)
+    sql = render(dialect, "score/dbt", card=card, query=table_query(card, dialect, GAP, output))
     # Jinja would read these braces as the start of a tag, and a carriage return as a plain line end.
     escaped = re.sub(r"\{(?=[{%#])|\r", lambda found: _tag(repr(found[0])), str(sql))
     config = f"{_tag(f'config(alias={alias!r})')}\n" if alias else ""
-    return f"{config}{escaped.replace(GAP, _tag(call))}\n"
+    return f"{config}{escaped.replace(GAP, _tag(call))}"
 
 
 def _call(table: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Card
-from sqlscore.scoring.oracle import read_value
+from sqlscore.scoring.proof.oracle import read_value
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import render
 

@@ -1,0 +1,42 @@
+"""What `verify` and the check query both ask of scored rows."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sqlscore.model.card import Card
+from sqlscore.model.options import Output
+from sqlscore.scoring.proof.probes import NUMBER
+from sqlscore.scoring.query import can_explain, scoring_query
+from sqlscore.warehouse.dialects import Dialect, Sql
+from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.names import nested
+from sqlscore.warehouse.render import render
+
+UNQUOTED = re.compile(r"score|pd|rating|flags|reason_\d+")  # so Oracle and Snowflake fold them to upper case
+
+
+def full_output(card: Card, reasons: int = 0) -> Output:
+    """Every kind of column that the card can give, beside the probe's number."""
+    return Output(keep=(NUMBER,), points=True, reasons=reasons or 4 * can_explain(card))
+
+
+def output_columns(dialect: Dialect, names: Iterable[str]) -> dict[str, Column]:
+    """Columns of the scoring query's result, by name."""
+    return {one: Column(one, "other", "", Sql(one) if UNQUOTED.fullmatch(one) else dialect.ident(one)) for one in names}
+
+
+def held_inputs(card: Card, outputs: Iterable[str]) -> list[str]:
+    """The names under which a result holds the card's inputs: one that an output would hide has a prefix."""
+    ours = {name.casefold() for name in outputs}
+    return [f"input_{one.name}" if one.name.casefold() in ours else one.name for one in card.variables]
+
+
+def scored_beside(
+    card: Card, dialect: Dialect, relation: Sql, columns: Sequence[Column], output: Output, most: int | None = None
+) -> tuple[Sql, list[Column]]:
+    """Scores from the first `columns`, one for each variable; and all the columns, as they stand beside the scores."""
+    names = [f"sqlscore_held_{place}" for place in range(len(columns))]
+    rows = render(dialect, "score/fetch", relation=relation, columns=columns, names=names, most=most, typed=False)
+    held = [column.replace(name=name, sql=dialect.ident(name)) for column, name in zip(columns, names, strict=True)]
+    passed = [(column.sql, column.name) for column in held]
+    return nested(scoring_query(card, dialect, nested(rows), held[: len(card.variables)], passed, output)), held
