@@ -48,8 +48,8 @@ def read_source(engine: Engine, data: Any, reading: Reading, local: bool) -> Sou
 
 @contextmanager
 def open_engine(db: Any, access: Access, writes: bool = False) -> Iterator[Engine]:
-    with ExitStack() as stack:
-        engine = stack.enter_context(closing(_connect(db, access, writes)))
+    # The log closes after the engine, whose last statement belongs in it.
+    with ExitStack() as stack, closing(_connect(db, access, writes)) as engine:
         if access.log_sql:
             try:
                 engine.log = stack.enter_context(Path(access.log_sql).open("a", encoding="utf-8"))

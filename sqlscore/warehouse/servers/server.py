@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
-from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -203,10 +202,7 @@ class Server(Engine):
         return Sql("".join(f"{part}." for part in schema)), Sql(bare)
 
     def close(self) -> None:
-        with ExitStack() as stack:
-            if self.log and self.log.closed:  # a log is closed before its engine, whose last statement belongs in it
-                self.log = stack.enter_context(Path(self.log.name).open("a", encoding="utf-8"))
-            self.end_reading()
+        self.end_reading()
         with suppress(Exception):
             self.opened.close()
         self.worker.shutdown(wait=False)
