@@ -1,17 +1,21 @@
 """Files and frames as sources: the one place where local data comes in."""
 
 import glob
+import gzip
 import os
 import re
 import shutil
+import zlib
+from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
+from sqlscore.warehouse.files.delimited import scratch_file
 from sqlscore.warehouse.files.parquet import read_parquet
-from sqlscore.warehouse.files.text import read_text, scratch_file
+from sqlscore.warehouse.files.text import read_text
 from sqlscore.warehouse.source import Source
 
 # A file's first bytes are a surer guide than its name: many an .xls is text.
@@ -35,7 +39,7 @@ def read_local(engine: Duck, data: Any, reading: Reading) -> Source:
 
 
 def _read_files(engine: Duck, data: str, reading: Reading) -> Source:
-    paths = _paths(engine, data)
+    paths = {name: _unpacked(engine, name, path) for name, path in _paths(data).items()}
     formats = set(map(_format, paths.values()))
     if reading.sheet is not None and formats != {"workbook"}:
         raise SpecError(f"{data} is not a workbook, so it has no sheets. Leave --sheet out.")
@@ -51,18 +55,13 @@ def _read_files(engine: Duck, data: str, reading: Reading) -> Source:
     return (read_sas if formats == {"sas"} else read_workbook)(engine, name, path, reading)
 
 
-def _paths(engine: Duck, data: str) -> dict[str, Path]:
+def _paths(data: str) -> dict[str, Path]:
     """The files that DATA names, in natural order: part-2 comes before part-10."""
     name = os.path.expanduser(data)
     if os.path.isdir(name):
         raise DataError(f"{data} is a folder. Name a file in it, or a pattern like '{Path(data) / '*.parquet'}'.")
-    if os.path.isfile(name):
-        return {data: Path(name)}
     if os.path.exists(name):
-        copy = scratch_file(engine)  # a pipe can be read only once
-        with Path(name).open("rb") as pipe, copy.open("wb") as file:
-            shutil.copyfileobj(pipe, file)
-        return {data: copy}
+        return {data: Path(name)}
     found = [] if "\0" in name else [*filter(os.path.isfile, glob.glob(name, recursive=True))]
     if not found:
         shown = "of that name" if "://" in data or "\n" in data else data  # a URL may hold a password
@@ -70,7 +69,29 @@ def _paths(engine: Duck, data: str) -> dict[str, Path]:
     return {one: Path(one) for one in sorted(found, key=lambda one: re.sub(r"\d+", lambda run: run[0].zfill(20), one))}
 
 
+def _unpacked(engine: Duck, name: str, path: Path) -> Path:
+    """A plain file, which can be read twice and by several threads, as a pipe or a gzip stream cannot."""
+    if not path.is_file():
+        path = _copied(engine, path.open("rb"))
+    if not _start(path).startswith(b"\x1f\x8b"):
+        return path
+    try:
+        return _copied(engine, gzip.open(path))
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise DataError(f"{name} is a damaged or unfinished gzip file. Fetch it again.") from None
+
+
+def _copied(engine: Duck, stream: BufferedIOBase) -> Path:
+    with stream, (copy := scratch_file(engine)).open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return copy
+
+
 def _format(path: Path) -> str:
-    with path.open("rb") as file:
-        start = file.read(16)
+    start = _start(path)
     return next((form for signature, form in SIGNATURES.items() if start.startswith(signature)), "text")
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(16)

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from sqlscore.errors import DataError, listed
+from sqlscore.errors import DataError, counted, listed
+from sqlscore.model.options import Reading
 from sqlscore.warehouse.source import MOST_COLUMNS
 
 POSITION = "sqlscore_position"
@@ -22,13 +23,17 @@ def usual_width(rows: Iterable[Row]) -> int:
     return max(counts, key=lambda width: width * counts[width], default=0)
 
 
-def header_index(rows: Sequence[Row]) -> int:
-    """The header among the first rows, none of them empty: the first that spans the table and is mostly filled."""
+def find_header(rows: Sequence[Row], name: str, reading: Reading) -> tuple[int, list[str]]:
+    """Among the first rows, none of them empty, the first that spans the table and is mostly filled; and a note."""
+    if reading.skip is not None:
+        return 0, []
     width, fullest = usual_width(rows), max(map(filled, rows))
     spanning = (index for index, row in enumerate(rows) if len(row) >= width and 2 * filled(row) > fullest)
     index = next(spanning, 0)
     holds_data = any(re.fullmatch(r"[-+]?[\d.,]*\d%?", cell.strip()) for cell in rows[index])
-    return index - 1 if index and holds_data and 2 * filled(rows[index - 1]) >= fullest else index
+    if index and holds_data and 2 * filled(rows[index - 1]) >= fullest:
+        index -= 1
+    return index, [f"Skipped {counted(index, 'title row')} of {name}. If that is wrong, give --skip."] * bool(index)
 
 
 def column_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -48,6 +53,10 @@ def column_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:
         names.append(name)
         repeats += [name] * bool(copy)
     return names, [f"Repeated column names got a number: {listed(repeats)}. The first keeps its name."] * bool(repeats)
+
+
+def empty_note(count: int) -> list[str]:
+    return [f"Left out {counted(count, 'empty row')}."] if count else []
 
 
 def totals_note(last: Row, name: str) -> list[str]:

@@ -1,8 +1,10 @@
 """A file or frame as a source: how its text columns become numbers, booleans and dates."""
 
+import glob
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, Self
 from unicodedata import is_normalized
 
@@ -31,6 +33,7 @@ class Local(Source, frozen=True, kw_only=True):
     unsettled: bool = False  # its text columns may be of any kind, as a workbook's are
     sep: str | None = None  # of a text file, which hints at the decimal mark
     marks: frozenset[str] = frozenset()  # the decimal marks of columns that are read already
+    warn: Callable[[str], None] = field(default_factory=lambda: cache(log.warning))  # says each note once
     written: Mapping[str, Column] = field(default_factory=dict)  # the text behind each column of dates
 
     def typed(self, kinds: Mapping[str, str]) -> Self:
@@ -42,9 +45,9 @@ class Local(Source, frozen=True, kw_only=True):
             if column.kind == "text"
             and (wanted.get(name) == "number" or (self.unsettled and wanted.get(name) != "text"))
         ]
-        surveys = self.survey(texts, grouped=True)
+        surveys = self._survey(texts, grouped=True)
         numeric = {name: one for name, one in surveys.items() if one.is_taken_as_number(wanted.get(name))}
-        columns, notes = self.numbers(numeric, scoring=False)
+        columns, notes = self._numbers(numeric, scoring=False)
         written = dict(self.written)
         for column in (column for column in texts if column.name not in numeric):
             survey = surveys[column.name]
@@ -58,20 +61,15 @@ class Local(Source, frozen=True, kw_only=True):
         return self.replace(columns=self.columns | columns, notes=tuple(notes), unsettled=False, written=written)
 
     def inputs(self, variables: Iterable[Variable]) -> list[Column]:
-        return self.inputs_given(list(variables), {})
-
-    def inputs_given(self, variables: Sequence[Variable], read: Mapping[str, Column]) -> list[Column]:
-        """`read` holds the numeric columns whose reading is known."""
         pairs = [(variable, self.find(variable.name)) for variable in variables]
         texts = [column for one, column in pairs if (one.kind, column.kind) == ("number", "text")]
-        surveys = self.survey([column for column in texts if column.name not in read], grouped=False)
-        numbers, notes = self.numbers(surveys, scoring=True)
+        surveys = self._survey(texts, grouped=False)
+        numbers, notes = self._numbers(surveys, scoring=True)
         for variable, column in pairs:
             if column.name in surveys and surveys[column.name].percent:
                 self._check_percent(variable, column, numbers[column.name])
         for note in notes:
-            log.warning(note)
-        numbers |= read
+            self.warn(note)
         return [numbers.get(column.name) or self._input(variable, column) for variable, column in pairs]
 
     def date_column(self, name: str) -> Column:
@@ -84,9 +82,9 @@ class Local(Source, frozen=True, kw_only=True):
             return Column(column.name, "date", "DATE", parsed)
         if column.kind != "text":
             return super().date_column(name)
-        survey = self.survey([column], grouped=True)[column.name]
+        survey = self._survey([column], grouped=True)[column.name]
         if not survey.strays:
-            return self.numbers({column.name: survey}, scoring=False)[0][column.name]
+            return self._numbers({column.name: survey}, scoring=False)[0][column.name]
         found = self._dates(column) if survey.dates == survey.filled else None
         if found is None:
             parsed = VALUES.date(column.sql, dates.DAY_FIRST + dates.MONTH_FIRST, dates.TIME)
@@ -100,13 +98,9 @@ class Local(Source, frozen=True, kw_only=True):
         return found[0]
 
     def by_column(self, kinds: Mapping[str, str]) -> dict[str, str]:
-        found = {}
-        for name, kind in kinds.items():
-            with suppress(DataError):
-                found[self.find(name).name] = kind
-        return found
+        return {column.name: kind for name, kind in kinds.items() if (column := self.get(name))}
 
-    def survey(self, columns: Sequence[Column], grouped: bool) -> dict[str, Survey]:
+    def _survey(self, columns: Sequence[Column], grouped: bool) -> dict[str, Survey]:
         if not columns:
             return {}
         patterns = {"spellings": SPELLINGS, "currency": CURRENCY, "date": dates.DATE, "missing_words": MISSING_WORDS}
@@ -115,7 +109,7 @@ class Local(Source, frozen=True, kw_only=True):
         found = {index: Survey(*fields) for index, *fields in rows}
         return {column.name: found.get(index, Survey()) for index, column in enumerate(columns)}
 
-    def numbers(self, surveys: Mapping[str, Survey], scoring: bool) -> tuple[dict[str, Column], list[str]]:
+    def _numbers(self, surveys: Mapping[str, Survey], scoring: bool) -> tuple[dict[str, Column], list[str]]:
         """The surveyed columns as numbers, and notes on every reading that could surprise."""
         marks = self.marks.union(*(survey.marks for survey in surveys.values()))
         fraction = self.reading.percent == "fraction"
@@ -200,6 +194,11 @@ def missing_note(counts: Mapping[str, int]) -> list[str]:
     found = [f"{name!r} ({count:,})" for name, count in counts.items() if count]
     where = ", ".join(found[:5]) + (f" and {len(found) - 5} more" if len(found) > 5 else "")
     return [f"Read {counted(sum(counts.values()), 'word')} like NA as missing, in {where}."] if found else []
+
+
+def literal_path(path: Path) -> str:
+    """A path that DuckDB takes for neither a pattern nor a URL."""
+    return glob.escape(str(path.absolute()))
 
 
 def _boolean(column: Column) -> Column:

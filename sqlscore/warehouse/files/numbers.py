@@ -1,7 +1,7 @@
 """Numbers written as text: the spellings that count, and what a whole column says about its decimal mark."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Set
 
 from sqlscore.model.bins import MISSING_WORDS
 from sqlscore.model.options import Reading
@@ -94,20 +94,16 @@ class Survey(Record, frozen=True):
             yield f"both {self.only_point!r} and {self.only_comma!r} are read as numbers, each by its own decimal mark."
 
 
-def plain_marks(heads: Sequence[Iterable[str]], given: str | None, usual: str) -> list[str | None]:
-    """For each column, a guess from its first values at the cheap way to read it all.
-
-    That is the decimal mark of its bare numbers, "" for digits alone, or None where it needs a survey.
-    """
-    columns = [{cell.strip(" ") for cell in head} for head in heads]
-    texts = ["\n".join(cell for cell in cells if cell and cell.lower() not in MISSING_WORDS) for cells in columns]
-    commas = [_shows(",", text) for text in texts]
-    fallback = "" if any(commas) else usual
-    marks = [
-        given or ("," if comma else "." if _shows(".", text) else fallback)
-        for text, comma in zip(texts, commas, strict=True)
-    ]
-    return [mark if _is_bare(text, mark) else None for text, mark in zip(texts, marks, strict=True)]
+def bare_marks(heads: Mapping[str, Set[str]], given: str | None, usual: str) -> dict[str, str]:
+    """The columns whose first values are bare numbers, each with its decimal mark, or "" for digits alone."""
+    texts = {
+        name: "\n".join(cell for raw in head if (cell := raw.strip(" ")) and cell.lower() not in MISSING_WORDS)
+        for name, head in heads.items()
+    }
+    shown = {name: next((mark for mark in ",." if _shows(mark, text)), None) for name, text in texts.items()}
+    fallback = "" if "," in shown.values() else usual
+    marks = {name: given or mark or fallback for name, mark in shown.items()}
+    return {name: mark for name, mark in marks.items() if _is_bare(texts[name], mark)}
 
 
 def _shows(mark: str, text: str) -> bool:

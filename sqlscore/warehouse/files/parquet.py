@@ -8,8 +8,7 @@ from sqlscore.errors import DatabaseError, DataError, listed
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.headers import POSITION
-from sqlscore.warehouse.files.local import QUERIES, Local
-from sqlscore.warehouse.files.text import literal_path
+from sqlscore.warehouse.files.local import QUERIES, Local, literal_path
 
 HIDDEN_COLUMNS = {"file_row_number", "file_index"}  # DuckDB's, unless the data has its own
 

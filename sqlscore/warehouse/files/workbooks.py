@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from sqlscore.errors import DataError, counted, listed, suggest
+from sqlscore.errors import DataError, listed, suggest
 from sqlscore.lazy import pd
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.frames import from_arrays, from_cells, whole_as_integers
-from sqlscore.warehouse.files.headers import LAYOUT_ROWS, header_index, totals_note
+from sqlscore.warehouse.files.headers import LAYOUT_ROWS, empty_note, find_header, totals_note
 from sqlscore.warehouse.files.local import Local
 
 
@@ -24,11 +24,10 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
     labels, top = [""] * len(cells[0]), numbers[0] - 1
     if reading.header:
         head = [list(map(_label, rows[number])) for number in numbers[:LAYOUT_ROWS]]
-        index = header_index(head) if reading.skip is None else 0
+        index, skipped = find_header(head, name, reading)
         labels, top, numbers = head[index], numbers[index], numbers[index + 1 :]
-        notes += [f"Skipped {counted(index, 'title row')} of {name}. If that is wrong, give --skip."] * bool(index)
-    if numbers and (empty := numbers[-1] - top - len(numbers)):
-        notes.append(f"Left out {counted(empty, 'empty row')}.")
+        notes += skipped
+    notes += empty_note(max(rows) - top - len(numbers))
     notes += totals_note(list(map(_label, rows[max(rows)])), name)
     columns = [(label, [_value(rows[number][index]) for number in numbers]) for index, label in enumerate(labels)]
     columns = [(label, values) for label, values in columns if label or any(one is not None for one in values)]
@@ -40,7 +39,6 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
 
 
 def read_sas(engine: Duck, name: str, path: Path, reading: Reading) -> Local:
-
     try:
         frame = pd.read_sas(path, format="sas7bdat", encoding=reading.encoding or "infer")
     except (UnicodeError, LookupError):
