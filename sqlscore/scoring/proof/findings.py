@@ -102,11 +102,8 @@ class Scored(Record, frozen=True):
 
     def _fetch(self, beside: Collection[Column], most: int | None = None) -> list[tuple[tuple[Any, ...], Row]]:
         """Each row's values of `beside`, and its outputs."""
-        columns = [*beside, *self.outputs.values()]
-        names = [f"sqlscore_column_{place}" for place in range(len(columns))]
-        rows = self.engine.ask(
-            "score/fetch", relation=self.relation, columns=columns, names=names, most=most, typed=True
-        )
+        aliased = [(one, f"sqlscore_column_{place}") for place, one in enumerate([*beside, *self.outputs.values()])]
+        rows = self.engine.ask("score/fetch", relation=self.relation, columns=aliased, most=most, typed=True)
         return [(row[: len(beside)], dict(zip(self.outputs, row[len(beside) :], strict=True))) for row in rows]
 
     def _matched(self, probes: Sequence[Row], results: list[Row]) -> list[Pair]:

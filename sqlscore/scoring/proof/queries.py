@@ -35,8 +35,8 @@ def scored_beside(
     card: Card, dialect: Dialect, relation: Sql, columns: Sequence[Column], output: Output, most: int | None = None
 ) -> tuple[Sql, list[Column]]:
     """Scores from the first `columns`, one for each variable; and all the columns, as they stand beside the scores."""
-    names = [f"sqlscore_held_{place}" for place in range(len(columns))]
-    rows = render(dialect, "score/fetch", relation=relation, columns=columns, names=names, most=most, typed=False)
-    held = [column.replace(name=name, sql=dialect.ident(name)) for column, name in zip(columns, names, strict=True)]
+    aliased = [(column, f"sqlscore_held_{place}") for place, column in enumerate(columns)]
+    rows = render(dialect, "score/fetch", relation=relation, columns=aliased, most=most, typed=False)
+    held = [column.replace(name=name, sql=dialect.ident(name)) for column, name in aliased]
     passed = [(column.sql, column.name) for column in held]
     return nested(scoring_query(card, dialect, nested(rows), held[: len(card.variables)], passed, output)), held
