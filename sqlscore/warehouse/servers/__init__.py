@@ -7,10 +7,11 @@ from sqlscore.errors import SpecError, log
 from sqlscore.warehouse.dialects import find_dialect
 from sqlscore.warehouse.engine import Engine
 from sqlscore.warehouse.servers.clickhouse import Chdb
-from sqlscore.warehouse.servers.dbapi import DbApi
+from sqlscore.warehouse.servers.dbapi import Generic
+from sqlscore.warehouse.servers.failures import translating
 from sqlscore.warehouse.servers.mysql import MySql
 from sqlscore.warehouse.servers.postgres import Postgres
-from sqlscore.warehouse.servers.server import Server, translating
+from sqlscore.warehouse.servers.server import Server
 from sqlscore.warehouse.servers.spark import Spark
 from sqlscore.warehouse.servers.sqlite import Sqlite
 from sqlscore.warehouse.servers.urls import borrow, open_url
@@ -21,7 +22,7 @@ DRIVERS: dict[str, tuple[str, type[Server] | None]] = {
     "psycopg": ("postgres", Postgres),
     "psycopg2": ("postgres", Postgres),
     "pymysql": ("mysql", MySql),
-    "trino": ("trino", DbApi),
+    "trino": ("trino", Generic),
     "chdb": ("clickhouse", Chdb),
     "pyspark": ("spark", Spark),
     "clickhouse_connect": ("clickhouse", None),
@@ -42,20 +43,21 @@ def connect(db: Any, writes: bool = False) -> Engine:
     """An engine on a URL, a SQLAlchemy Engine or Connection, a DB-API connection or a SparkSession."""
     with ExitStack() as opened, translating("Cannot connect", db):
         connection, name = _connection(db, writes, opened)
-        known = _driver(connection)
-        if name is None and known is None:
+        drivers = (row for module, row in DRIVERS.items() if _is(connection, module, *CONNECTION_CLASSES))
+        usual, adapter = next(drivers, ("", None))
+        if not (name or usual):
             raise SpecError(
                 f"Cannot tell which database a {type(db).__module__}.{type(db).__name__} talks to. "
                 "Give db a URL, a SQLAlchemy Engine, a SparkSession or a connection of a driver in docs/dialects.md."
             )
-        dialect = find_dialect(name or known[0])  # type: ignore[index]
-        adapter = known[1] if known and known[0] == dialect.name else None
-        if adapter is None:
+        dialect = find_dialect(name or usual)
+        if adapter is None or dialect.name != usual:
+            adapter = Generic
             log.warning(
                 "sqlscore is untested on %s through this driver. Run `sqlscore verify` here before you rely on it.",
                 dialect.name,
             )
-        return (adapter or DbApi)(connection, dialect, db, opened.pop_all())
+        return adapter(connection, dialect, db, opened.pop_all())
 
 
 def _connection(db: Any, writes: bool, opened: ExitStack) -> tuple[Any, str | None]:
@@ -67,10 +69,6 @@ def _connection(db: Any, writes: bool, opened: ExitStack) -> tuple[Any, str | No
     if _is(db, "sqlalchemy", "Connection"):
         return db.connection.dbapi_connection, db.dialect.name
     return db, None
-
-
-def _driver(connection: Any) -> tuple[str, type[Server] | None] | None:
-    return next((row for module, row in DRIVERS.items() if _is(connection, module, *CONNECTION_CLASSES)), None)
 
 
 def _is(thing: Any, module: str, *names: str) -> bool:

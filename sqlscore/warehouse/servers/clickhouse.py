@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlscore.lazy import pa
 from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.names import nested
 from sqlscore.warehouse.servers.server import Field, Server
 
 
@@ -27,14 +28,13 @@ class Chdb(Server):
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
         """Times, enums and the widest integers would come as their raw storage, so they are cast first."""
-        query = self.statements.subquery(Sql(sql))
+        query = nested(sql)
         columns = self.describe(query)
         times = [one.sql for one in columns if one.kind == "date" and "DateTime" in one.type]
         texts = [one.sql for one in columns if one.kind != "other" and re.search(r"Enum|Int(128|256)", one.type)]
         return super().batches(self.statements.clickhouse_readable(query, times, texts) if times or texts else sql)
 
     def chunks(self, sql: Sql, size: int, stream: ExitStack) -> Iterator[list[Any]]:
-
         result = stream.enter_context(closing(self.run(sql, lambda sql: self.client.send_query(sql, "Arrow"))))
         while (block := self.attempt(result.fetch)) is not None:
             yield from map(_rows, pa.ipc.open_file(block.bytes()).read_all().to_batches(size))

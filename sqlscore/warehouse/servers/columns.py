@@ -41,7 +41,6 @@ def is_integer(type_: str) -> bool:
 
 
 def arrow_type(type_: str) -> "pa.DataType":
-
     alias = _row(type_)[1]
     if alias == "decimal":
         digits, scale = map(int, re.findall(r"\d+", type_))
@@ -50,13 +49,11 @@ def arrow_type(type_: str) -> "pa.DataType":
 
 
 def arrow_batch(rows: Sequence[Sequence[Any]], schema: "pa.Schema") -> "pa.RecordBatch":
-
     columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     return pa.record_batch([_array(*pair) for pair in zip(columns, schema.types, strict=True)], schema=schema)
 
 
 def _array(values: Sequence[Any], type_: "pa.DataType") -> "pa.Array":
-
     if type_ == pa.string():
         return pa.array([value if value is None or isinstance(value, str) else _text(value) for value in values], type_)
     try:

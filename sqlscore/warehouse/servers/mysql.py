@@ -39,22 +39,17 @@ class MySql(DbApi):
                 self.cancel()
         super().discard(cursor)
 
-    def recover(self) -> None:
-        """A failed statement leaves the transaction as it was."""
-
     def in_transaction(self) -> bool:
         self.attempt(lambda: self.connection.ping(reconnect=False))  # refreshes the status
         return bool(self.connection.server_status & IN_TRANSACTION)
 
     def prepare(self, session: ExitStack) -> None:
         if not self.in_transaction():
-            session.callback(self.tidy, self.statements.rollback(True))
-            self.run(self.statements.mysql_begin())
+            session.enter_context(self.transaction(self.statements.mysql_begin(), ours=True, keep=False))
 
-    def fields(self, relation: Sql) -> list[Field]:
-        cursor = self.run(self.statements.no_rows(relation), self.start)
-        with closing(cursor):  # the public description cannot tell text from bytes
-            return [(field.name, _type(field)) for field in cursor._result.fields]
+    def typed(self, cursor: Any, relation: Sql) -> list[Field]:
+        """The public description cannot tell text from bytes."""
+        return [(field.name, _type(field)) for field in cursor._result.fields]
 
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
         if self.in_transaction():

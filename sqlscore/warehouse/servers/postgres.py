@@ -17,43 +17,33 @@ class Postgres(DbApi):
         if hasattr(self.connection, "row_factory"):
             import psycopg
 
-            return psycopg.Cursor(self.connection, row_factory=psycopg.rows.tuple_row)
+            # Other cursors prepare statements that repeat, and so drop the caller's own at our rollback.
+            return psycopg.ClientCursor(self.connection, row_factory=psycopg.rows.tuple_row)
         import psycopg2.extensions
 
         return self.connection.cursor(cursor_factory=psycopg2.extensions.cursor)
 
-    def start(self, sql: str) -> Any:
-        self.cursor = self.new_cursor()
-        # psycopg would otherwise prepare statements that repeat, and drop the caller's own at our rollback.
-        self.cursor.execute(sql, **{"prepare": False} if hasattr(self.connection, "row_factory") else {})
-        return self.cursor
-
     @contextmanager
-    def transaction(self, writes: bool) -> Iterator[None]:
-        """Our own transaction, or a savepoint in the caller's. Only a write that succeeds is kept."""
+    def begun(self, writes: bool) -> Iterator[None]:
+        """Our own transaction, or a savepoint in the caller's."""
         ours, autocommit = self.connection.info.transaction_status == IDLE, self.connection.autocommit
         try:
             if ours:
                 self.connection.autocommit = True  # so that the driver opens none of its own
-            with ExitStack() as undo:
-                undo.callback(self.tidy, self.statements.rollback(ours))
-                self.run(self.statements.postgres_begin(ours, writes))
+            with self.transaction(self.statements.postgres_begin(ours, writes), ours=ours, keep=writes):
                 yield
-                if writes:
-                    self.run(self.statements.commit(ours))
-                    undo.pop_all()
         finally:
             if ours and not self.connection.closed:
                 self.connection.autocommit = autocommit
 
     def prepare(self, session: ExitStack) -> None:
-        session.enter_context(self.transaction(writes=False))
+        session.enter_context(self.begun(writes=False))
 
     def recover(self) -> None:
         self.tidy(self.statements.postgres_recover())
 
-    def fields(self, relation: Sql) -> list[Field]:
-        description, _ = self.run(self.statements.no_rows(relation), self.result)
+    def typed(self, cursor: Any, relation: Sql) -> list[Field]:
+        description = cursor.description
         names = dict(self.run(self.statements.postgres_types(sorted({column.type_code for column in description}))))
         return [(column.name, _sized(names[column.type_code], column)) for column in description]
 
@@ -65,7 +55,7 @@ class Postgres(DbApi):
 
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
         new = self.sibling(name)  # readers keep the old table until the new one is full
-        with self.transaction(writes=True):
+        with self.begun(writes=True):
             self.run(self.statements.create_table(new, query))
             if exists:
                 self.run(self.statements.drop_table(name))

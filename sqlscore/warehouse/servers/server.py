@@ -1,7 +1,5 @@
-"""What all warehouses share: plain errors, Ctrl-C, Python's own types, and replacing a table safely."""
+"""What all warehouses share: Ctrl-C, transactions, Python's own types, and replacing a table safely."""
 
-import re
-import secrets
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,60 +7,19 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
-from sqlscore.errors import DatabaseError, DataError, SqlscoreError
+from sqlscore.errors import DatabaseError, DataError
 from sqlscore.lazy import pa, sqlglot
-from sqlscore.warehouse.dialects import Dialect, Sql
+from sqlscore.warehouse.dialects import Dialect, Sql, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine, awaited
-from sqlscore.warehouse.render import macros
+from sqlscore.warehouse.names import nested
 from sqlscore.warehouse.servers.columns import arrow_batch, arrow_type, is_integer, kind_of
+from sqlscore.warehouse.servers.failures import translating
 
 T = TypeVar("T")
 Field = tuple[str, str]  # a column's name and type
 BATCH_CELLS = 500_000  # as Python objects, a wide table's values outweigh everything else in the client
-LONGEST_CAUSE = 300
 CANCEL_TRIES = 10  # a cancel that overtakes its statement is lost
-REMEDIES = {
-    r"authenticat|access denied for user.*using password|role .* does not exist": "Check the user and the password.",
-    r"denied|permission|privilege|read.?only": "Ask the database's owner for the right.",
-    r"already exists": "Choose another name: --replace drops only a table that you may read.",
-    r"connection.*(lost|closed|fail|refused)|(lost|closed|terminating).* connection|can't connect|gone away": (
-        "Check that the server is up, and try again."
-    ),
-    r"does ?n.t exist|no such|not.found|cannot be found|unknown.(table|database)": "Check the name.",
-}
-
-
-@contextmanager
-def translating(context: str, db: Any) -> Iterator[None]:
-    """Turn a driver's error into one line without the password that `db` may hold."""
-    try:
-        yield
-    except SqlscoreError:
-        raise
-    except Exception as error:  # drivers share no base class, and let socket and Java errors through
-        cause = _cause(getattr(error, "orig", None) or error)
-        for password in _passwords(db):
-            cause = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", cause)
-        cause = " ".join(cause.split())[:LONGEST_CAUSE].rstrip(". ")
-        remedy = next((text for sign, text in REMEDIES.items() if re.search(sign, cause, re.IGNORECASE)), "")
-        raise DatabaseError(f"{context}: {cause}. {remedy}".rstrip()) from None
-
-
-def _cause(error: BaseException) -> str:
-    """A driver's message, without its code, its quotation of our SQL, or a stack trace."""
-    numbered = len(error.args) == 2 and isinstance(error.args[0], int)
-    text = str(error.args[1] if numbered else getattr(error, "message", None) or error)
-    text = re.sub(r"^An error occurred while calling \S+\n: ", "", text.strip())
-    return text.partition("\n")[0] or "the connection is closed"
-
-
-def _passwords(db: Any) -> list[str]:
-    url = getattr(getattr(db, "engine", db), "url", db)
-    text = url.render_as_string(hide_password=False) if hasattr(url, "render_as_string") else url
-    found = re.findall(r"://[^:/]*:([^@]+)@|(?:pass\w*|pwd|token)=([^&]+)", text, re.I) if isinstance(text, str) else []
-    return [form for pair in found for secret in pair if secret for form in (secret, unquote(secret))]
 
 
 class Server(Engine):
@@ -70,8 +27,7 @@ class Server(Engine):
 
     def __init__(self, connection: Any, dialect: Dialect, db: Any, opened: ExitStack) -> None:
         self.connection, self.dialect, self.db, self.opened = connection, dialect, db, opened
-        self.opened_here = isinstance(db, str) or hasattr(db, "drivername") or hasattr(db, "raw_connection")
-        self.statements = macros(dialect, "macros/server")
+        self.statements = self.macros("macros/server")
         self.worker = ThreadPoolExecutor(1, "sqlscore")
         self.session: ExitStack | None = None
 
@@ -121,14 +77,28 @@ class Server(Engine):
             self.run(sql)
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
+    def transaction(self, begin: Sql, *, ours: bool, keep: bool) -> Iterator[None]:
+        """Our own transaction, or else a savepoint. It is undone unless `keep` holds and the block ends well."""
+        with ExitStack() as undo:
+            if not ours:
+                undo.callback(self.tidy, self.statements.commit(ours))  # a savepoint outlives a rollback to it
+            undo.callback(self.tidy, self.statements.rollback(ours))
+            self.run(begin)
+            yield
+            if keep:
+                self.run(self.statements.commit(ours))
+                undo.pop_all()
+
+    @contextmanager
+    def reading(self) -> Iterator[ExitStack]:
+        """The session that all reads share, begun by the first."""
         if self.session is None:
             with ExitStack() as session, translating(self.dialect.name, self.db):
                 self.prepare(session)
                 self.session = session.pop_all()
         try:
             with translating(self.dialect.name, self.db):
-                yield
+                yield self.session
         except DatabaseError:
             self.recover()
             raise
@@ -144,16 +114,13 @@ class Server(Engine):
             return [tuple(map(_plain, row)) for row in self.run(sql)]
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
-
-        with self.reading():
-            columns = self.describe(self.statements.subquery(Sql(sql)))
-            schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns])
-            size = min(BATCH_ROWS, BATCH_CELLS // len(schema))
-            with ExitStack() as stream:
-                self.session.callback(stream.close)  # type: ignore[union-attr]  # a reader may stop halfway
-                chunks = self.chunks(Sql(sql), size, stream)
-                yield arrow_batch(next(chunks, []), schema)
-                yield from (arrow_batch(rows, schema) for rows in chunks)
+        columns = self.describe(nested(sql))
+        schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns])
+        with self.reading() as session, ExitStack() as stream:
+            session.callback(stream.close)  # a reader may stop halfway
+            chunks = self.chunks(Sql(sql), min(BATCH_ROWS, BATCH_CELLS // len(schema)), stream)
+            yield arrow_batch(next(chunks, []), schema)
+            yield from (arrow_batch(rows, schema) for rows in chunks)
 
     def describe(self, relation: Sql) -> list[Column]:
         with self.reading():
@@ -188,7 +155,7 @@ class Server(Engine):
 
     def sibling(self, name: Sql) -> Sql:
         """An unused name in the same schema."""
-        return Sql(f"{self.split(name)[0]}sqlscore_{secrets.token_hex(6)}")
+        return Sql(f"{self.split(name)[0]}{scratch_name()}")
 
     def renaming(self, before: Sql, after: Sql) -> Sql:
         bare = self.split(after)[1]
@@ -196,7 +163,6 @@ class Server(Engine):
 
     def split(self, name: Sql) -> tuple[Sql, Sql]:
         """A table's schema with its dot, if any, and its bare name."""
-
         table = sqlglot.parse_one(str(name), read=self.dialect.name, into=sqlglot.exp.Table)
         *schema, bare = [part.sql(dialect=self.dialect.name) for part in table.parts]
         return Sql("".join(f"{part}." for part in schema)), Sql(bare)

@@ -9,7 +9,8 @@ from typing import Any
 from sqlscore.lazy import sqlglot
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.servers.dbapi import DbApi
-from sqlscore.warehouse.servers.server import Field, T, translating
+from sqlscore.warehouse.servers.failures import translating
+from sqlscore.warehouse.servers.server import Field, T
 
 DIGEST = "sqlscore_digest"
 
@@ -29,48 +30,36 @@ class Sqlite(DbApi):
     def cancel(self) -> None:
         self.connection.interrupt()
 
-    def recover(self) -> None:
-        """A failed statement leaves the transaction as it was."""
-
     def prepare(self, session: ExitStack) -> None:
         self.connection.create_function(DIGEST, 1, _digest, deterministic=True)
         session.callback(self.connection.create_function, DIGEST, 1, None)
         session.callback(setattr, self.connection, "text_factory", self.connection.text_factory)
         self.connection.text_factory = str
         if not self.connection.in_transaction:  # one snapshot for every pass
-            self.run(self.statements.savepoint())
-            session.callback(self.tidy, self.statements.commit(False))
+            session.enter_context(self.transaction(self.statements.savepoint(), ours=False, keep=True))
 
-    def fields(self, relation: Sql) -> list[Field]:
+    def typed(self, cursor: Any, relation: Sql) -> list[Field]:
         """One scan, inside SQLite, finds what each column holds."""
-        names = [name for name, _ in super().fields(relation)]
+        names = [column[0] for column in cursor.description]
         [held] = self.run(self.statements.sqlite_types(relation, names))
         declared = self.declared(relation)
         return [(name, _type(found or "", declared.get(name, ""))) for name, found in zip(names, held, strict=True)]
 
     def declared(self, relation: Sql) -> dict[str, str]:
         """The declared type of each column of the tables that a relation names."""
-
         types: dict[str, str] = {}
         with suppress(sqlglot.errors.SqlglotError):
-            for table in sqlglot.parse_one(str(self.statements.no_rows(relation)), read="sqlite").find_all(
-                sqlglot.exp.Table
-            ):
-                rows = self.run(self.statements.sqlite_declared(table.name, table.db or None))
-                types |= dict(rows)
+            query = sqlglot.parse_one(str(self.statements.no_rows(relation)), read="sqlite")
+            for table in query.find_all(sqlglot.exp.Table):
+                types.update(self.run(self.statements.sqlite_declared(table.name, table.db or None)))
         return types
 
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
         """In place, since renaming a table would take its views along."""
-        self.run(self.statements.savepoint())
-        with ExitStack() as ending:
-            ending.callback(self.tidy, self.statements.commit(False))
-            ending.callback(self.tidy, self.statements.back_to_savepoint())
+        with self.transaction(self.statements.savepoint(), ours=False, keep=True):
             if exists:
                 self.run(self.statements.drop_table(name))
             self.run(self.statements.create_table(name, query))
-            self.run(self.statements.commit(False))
-            ending.pop_all()
 
 
 def _type(found: str, declared: str) -> str:
