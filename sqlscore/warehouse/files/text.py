@@ -4,10 +4,10 @@ Most numbers are bare, and a cast reads them far faster than a survey. So the fi
 cast, the whole column must bear that out, and `Local` reads every other column from its text.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlscore.errors import DatabaseError, DataError, listed
 from sqlscore.model.bins import MISSING_WORDS, Variable
@@ -22,9 +22,12 @@ from sqlscore.warehouse.files.local import QUERIES, VALUES, Local, literal_path,
 from sqlscore.warehouse.files.numbers import bare_marks
 from sqlscore.warehouse.render import macros
 
+T = TypeVar("T")
 TEXT: Any = macros(Duck.dialect, "read/text")
 LARGEST_BARE = 1e15  # anything larger is STRAY, infinite, or perhaps an identifier with more digits than a double holds
 FEW_VALUES = 10_000
+LARGE_FILE = 2**25  # bytes, from which Arrow repays its import
+MOST_GROWTH = 8  # a digit and its separator become eight bytes, and a table may be held twice
 
 
 class Files:
@@ -34,15 +37,25 @@ class Files:
         self.engine, self.parts, self.view = engine, parts, scratch_name()
         self._create_view()
 
-    def scan(self, sql: Sql) -> list[tuple[Any, ...]]:
-        """A statement that reads every row. What DuckDB will not read, Python rewrites or finds the fault in."""
+    def scan(self, read: Callable[[], T]) -> T:
+        """Work that reads every row. What DuckDB will not read, Python rewrites or finds the fault in."""
         try:
-            return self.engine.rows(sql)
+            return read()
         except DatabaseError:
             for part in self.parts:
                 part.tidy()
         self._create_view()
-        return self.engine.rows(sql)
+        return read()
+
+    def store(self, table: Sql, query: Sql) -> None:
+        """Keep a result, with its `rowid`. Arrow takes rows sooner than DuckDB's table, but cannot spill to disk."""
+        size = sum(part.readable.stat().st_size for part in self.parts)
+        if size > LARGE_FILE and size * MOST_GROWTH < self.engine.rows(TEXT.memory())[0][0]:
+            rows = self.engine.table(query)
+            [row_ids] = self.engine.table(TEXT.row_ids(len(rows))).columns
+            self.engine.connection.register(table, rows.append_column("rowid", row_ids))
+        else:
+            self.engine.rows(TEXT.store(table, query))
 
     def locate(self, position: int) -> str:
         places = ((line, part.name) for part in self.parts for line, _, _ in part.rows())
@@ -81,25 +94,24 @@ class TextFile(Local, frozen=True, kw_only=True):
     def typed(self, kinds: Mapping[str, str]) -> Local:  # type: ignore[override]
         wanted, table = self.by_column(kinds), scratch_name()
         guesses = {name: mark for name, mark in self.guesses.items() if wanted.get(name) != "text"}
-        self.files.scan(TEXT.store(table, self._cast(guesses)))
+        self.files.scan(lambda: self.files.store(table, self._cast(guesses)))
         empty, bare = self._confirm(table, guesses)
         if len(bare) < len(guesses):
-            self.files.scan(TEXT.store(table, self._cast({name: guesses[name] for name in bare})))
-        if empty:
-            self.engine.rows(TEXT.store(table, TEXT.without_empty(table)))
+            self.files.store(table, self._cast({name: guesses[name] for name in bare}))
 
         columns = self.columns | {name: _stored(self.columns[name], found) for name, found in bare.items()}
         stored = self._local(columns, _shown(bare)).replace(
-            relation=TEXT.numbered(table, POSITION), position=Sql(POSITION), notes=(*self.notes, *_notes(empty, bare))
+            relation=TEXT.without_empty(table), notes=(*self.notes, *_notes(empty, bare))
         )
         typed = stored.typed(kinds)
+
         # Numbers in other spellings are converted once, and not in each of a fit's scans.
-        converted = {}
-        for name, column in typed.columns.items():
-            if column.kind == "number" and name not in bare:
-                self.engine.rows(TEXT.convert(table, self.columns[name].sql, column.sql))
-                converted[name] = column.replace(sql=self.columns[name].sql)
-        return typed.replace(columns=typed.columns | converted)
+        spelled = {name: one for name, one in typed.columns.items() if one.kind == "number" and name not in bare}
+        if spelled or empty:
+            fields = [(spelled.get(name, text).sql, text.sql) for name, text in self.columns.items()]
+            self.files.store(table, TEXT.select(stored.relation, fields))
+        columns = typed.columns | {name: one.replace(sql=self.columns[name].sql) for name, one in spelled.items()}
+        return typed.replace(relation=TEXT.numbered(table, POSITION), columns=columns, position=Sql(POSITION))
 
     def inputs(self, variables: Iterable[Variable]) -> list[Column]:
         variables = list(variables)
@@ -107,7 +119,7 @@ class TextFile(Local, frozen=True, kw_only=True):
         # Only a survey finds the values that would be read otherwise if they stood alone.
         doubtful = "," if self.sep == "," and not self.reading.decimal else None
         guesses = {name: mark for name, mark in self.guesses.items() if name in names and mark != doubtful}
-        empty, bare = self._confirm(self._cast(guesses), guesses)
+        empty, bare = self.files.scan(lambda: self._confirm(self._cast(guesses), guesses))
         for note in _notes(empty, bare):
             self.warn(note)
         numbers = {
@@ -123,7 +135,7 @@ class TextFile(Local, frozen=True, kw_only=True):
 
     def _confirm(self, cast: Sql, guesses: Mapping[str, str]) -> tuple[int, dict[str, Bare]]:
         """The count of empty rows, and the columns that are bare numbers throughout."""
-        [(empty, *facts)] = self.files.scan(TEXT.ranges(cast, [self.columns[name].sql for name in guesses]))
+        [(empty, *facts)] = self.engine.rows(TEXT.ranges(cast, [self.columns[name].sql for name in guesses]))
         found = {name: Bare(guesses[name], *one) for name, one in zip(guesses, facts, strict=True)}
         return empty, {name: one for name, one in found.items() if one.largest < LARGEST_BARE}
 
@@ -138,7 +150,7 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
     columns = {name: Column(name, "text", "VARCHAR", Sql(f"c{index}")) for index, name in enumerate(first.names)}
     # Spreadsheets leave columns with no name and no values beside a table.
     if blank := [name for name in first.unnamed if not any(first.head[name])]:
-        [counts] = files.scan(QUERIES.counts(files.view, [columns[name].sql for name in blank]))
+        [counts] = files.scan(lambda: engine.rows(QUERIES.counts(files.view, [columns[name].sql for name in blank])))
         for name in (name for name, count in zip(blank, counts, strict=True) if not count):
             del columns[name]
     return TextFile(
