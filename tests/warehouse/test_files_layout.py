@@ -8,7 +8,7 @@ import random
 import pytest
 
 from sqlscore.errors import DataError, SpecError, SqlscoreError
-from tests.warehouse.test_files_reading import fitted, opened, scored, table, written
+from tests.warehouse.test_files_reading import fitted, opened, scored, table, variable, written
 
 CLEAN = "town,x,bad\nZürich,1.5,0\nNîmes,20,1\nCádiz,,0\n"
 EXPECTED = {"town": ["Zürich", "Nîmes", "Cádiz"], "x": [1.5, 20, None], "bad": [0, 1, 0]}
@@ -27,6 +27,8 @@ FORMS = {
     "BOM": CLEAN.encode("utf-8-sig"),
     "BOM and quotes": CLEAN.replace("town", '"town"').encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "UTF-32": CLEAN.encode("utf-32"),
     "cp1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip of cp1252": gzip.compress(CLEAN.encode("cp1252")),
@@ -56,6 +58,25 @@ def test_what_is_left_out_is_counted(tmp_path, caplog):
     assert "Left out 4 empty rows" in notes
     scored(path)
     assert "Left out 4 empty rows" in caplog.text
+
+
+def test_a_note_is_said_once_however_many_cards_read_the_file(tmp_path, caplog):
+    with opened(written(tmp_path, "x,y\nNA,1\n,\n")) as source:
+        source.inputs([variable("number")])
+        source.inputs([variable("number")])
+    assert caplog.messages == ["Left out 1 empty row.", "Read 1 word like NA as missing, in 'x' (1)."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_long_file_is_not_judged_on_half_a_character(tmp_path, encoding):
+    path = written(tmp_path, ("\ufeffx,town\n" + f"1,{'東京' * 50}\n" * 1000).encode(encoding))
+    assert fitted(path) == ({"x": [1] * 1000, "town": ["東京" * 50] * 1000}, "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("text", ["§¤", "½°µ", "“ß”", "é", "€€€"])
+def test_odd_text_does_not_sway_the_encoding(tmp_path, text, encoding):
+    assert fitted(written(tmp_path, f"x\n{text}\n".encode(encoding)))[0] == {"x": [text]}
 
 
 def test_options_overrule_what_is_detected(tmp_path):
@@ -168,4 +189,5 @@ def test_damaged_files_raise_only_our_errors(tmp_path):
 
 def test_a_last_row_of_totals_is_reported(tmp_path):
     assert "starts with 'Total'" in fitted(written(tmp_path, CLEAN + "Total,21.5,1\n,,\n"))[1]
+    assert "starts with 'Total'" in fitted(written(tmp_path, gzip.compress(f"{CLEAN}Total,21.5,1".encode())))[1]
     assert not fitted(written(tmp_path, CLEAN))[1]

@@ -7,6 +7,8 @@ from datetime import date
 import pytest
 
 from sqlscore.errors import DataError
+from sqlscore.model.options import Access, Reading
+from sqlscore.warehouse.opening import open_source
 from sqlscore.warehouse.render import STRAY
 from tests.warehouse.test_files_reading import fitted, opened, scored, values, variable, written
 
@@ -102,6 +104,28 @@ def test_a_type_comes_from_the_whole_column(column):
     assert fitted(column([*LATE, "0.25"], ";"))[0]["x"][-2:] == [29, 0.25]
     assert fitted(column([""] * 3000 + ["word"]))[0]["x"][-1] == "word"
     assert fitted(column(["unknown"] * 600 + LATE))[0]["x"][599:602] == [STRAY, 0, 1]
+
+
+@pytest.mark.parametrize("late", ["7", "0.5", "-3", "1e3", "inf", "NA", ""])
+def test_a_fit_parses_bare_numbers_once(column, tmp_path, late):
+    with open_source(column([*LATE, late]), Access(log_sql=str(tmp_path / "log.sql")), Reading()) as source:
+        assert source.typed({}).columns["x"].kind == "number"
+        assert (tmp_path / "log.sql").read_text().count(source.files.view) == 2  # made, then read
+
+
+def test_a_large_file_reads_alike_in_arrow(tmp_path, monkeypatch):
+    rows = "".join(f"{cell},{cell},{cell}%,2018-01-31\n" for cell in LATE)
+    path = written(tmp_path, f"rowid,code,share,day\n{rows},,,\nNA,007,oops,\r\n")
+    expected = {
+        "rowid": [*map(int, LATE), None],
+        "code": [*LATE, "007"],
+        "share": [*map(int, LATE), STRAY],
+        "day": [date(2018, 1, 31)] * 3000 + [None],
+    }
+    notes = fitted(path)[1]
+    monkeypatch.setattr("sqlscore.warehouse.files.text.LARGE_FILE", 0)
+    assert fitted(path) == (expected, notes)
+    assert "'oops' on line 3003" in notes
 
 
 def test_the_spec_can_insist_on_a_kind(column):

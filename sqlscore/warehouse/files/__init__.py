@@ -1,4 +1,8 @@
-"""Files and frames as sources: the one place where local data comes in."""
+"""Files and frames as sources: the one place where local data comes in.
+
+A column of a text file passes through `delimited` (bytes to fields), `text` (bare numbers, by a cast) and `local`
+(any other text to a number, a boolean or a date). Workbooks, frames and Parquet join at `local`.
+"""
 
 import glob
 import gzip

@@ -24,7 +24,7 @@ from sqlscore.warehouse.render import macros
 
 T = TypeVar("T")
 TEXT: Any = macros(Duck.dialect, "read/text")
-LARGEST_BARE = 1e15  # anything larger is STRAY, infinite, or perhaps an identifier with more digits than a double holds
+LARGEST_BARE = 1e15  # anything larger is STRAY, or may be an identifier with more digits than a double holds
 FEW_VALUES = 10_000
 LARGE_FILE = 2**25  # bytes, from which Arrow repays its import
 MOST_GROWTH = 8  # a digit and its separator become eight bytes, and a table may be held twice
@@ -99,9 +99,16 @@ class TextFile(Local, frozen=True, kw_only=True):
         if len(bare) < len(guesses):
             self.files.store(table, self._cast({name: guesses[name] for name in bare}))
 
-        columns = self.columns | {name: _stored(self.columns[name], found) for name, found in bare.items()}
-        stored = self._local(columns, _shown(bare)).replace(
-            relation=TEXT.without_empty(table), notes=(*self.notes, *_notes(empty, bare))
+        stored = Local(
+            self.engine,
+            TEXT.without_empty(table),
+            self.columns | {name: _stored(self.columns[name], found) for name, found in bare.items()},
+            notes=(*self.notes, *_notes(empty, bare)),
+            reading=self.reading,
+            locate=self.locate,
+            unsettled=True,
+            sep=self.sep,
+            marks=_shown(bare),
         )
         typed = stored.typed(kinds)
 
@@ -126,8 +133,8 @@ class TextFile(Local, frozen=True, kw_only=True):
             name: Column(name, "number", "DOUBLE", VALUES.double(self.columns[name].sql, found.mark))
             for name, found in bare.items()
         }
-        marks = _shown(bare) | set(self.guesses.values()) - {"", _usual_mark(self.sep)}
-        return self._local(self.columns | numbers, marks).inputs(variables)
+        marks = _shown(bare) | {mark for mark in self.guesses.values() if mark and mark != _usual_mark(self.sep)}
+        return Local.inputs(self.replace(columns=self.columns | numbers, marks=marks), variables)
 
     def _cast(self, guesses: Mapping[str, str]) -> Sql:
         marks = [(column.sql, guesses.get(name)) for name, column in self.columns.items()]
@@ -138,10 +145,6 @@ class TextFile(Local, frozen=True, kw_only=True):
         [(empty, *facts)] = self.engine.rows(TEXT.ranges(cast, [self.columns[name].sql for name in guesses]))
         found = {name: Bare(guesses[name], *one) for name, one in zip(guesses, facts, strict=True)}
         return empty, {name: one for name, one in found.items() if one.largest < LARGEST_BARE}
-
-    def _local(self, columns: dict[str, Column], marks: frozenset[str]) -> Local:
-        shared = {name: getattr(self, name) for name in Local.__struct_fields__}
-        return Local(**shared).replace(columns=columns, marks=marks)
 
 
 def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> TextFile:
