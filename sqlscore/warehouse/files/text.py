@@ -27,6 +27,7 @@ TEXT: Any = macros(Duck.dialect, "read/text")
 LARGEST_BARE = 1e15  # anything larger is STRAY, or may be an identifier with more digits than a double holds
 FEW_VALUES = 10_000
 LARGE_FILE = 2**25  # bytes, from which Arrow repays its import
+WIDE_FILE = 300  # columns, from which Arrow's cost for each scan outweighs its gain
 MOST_GROWTH = 8  # a digit and its separator become eight bytes, and a table may be held twice
 
 
@@ -50,7 +51,8 @@ class Files:
     def store(self, table: Sql, query: Sql) -> None:
         """Keep a result, with its `rowid`. Arrow takes rows sooner than DuckDB's table, but cannot spill to disk."""
         size = sum(part.readable.stat().st_size for part in self.parts)
-        if size > LARGE_FILE and size * MOST_GROWTH < self.engine.rows(TEXT.memory())[0][0]:
+        is_long = size > LARGE_FILE and len(self.parts[0].names) < WIDE_FILE
+        if is_long and size * MOST_GROWTH < self.engine.rows(TEXT.memory())[0][0]:
             rows = self.engine.table(query)
             [row_ids] = self.engine.table(TEXT.row_ids(len(rows))).columns
             self.engine.connection.register(table, rows.append_column("rowid", row_ids))
