@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from sqlscore.errors import DataError, SpecError, listed, log
-from sqlscore.fitting.binning import Binner
+from sqlscore.fitting.binning import binned
 from sqlscore.fitting.fit import fit
 from sqlscore.fitting.profile import open_sample, profile
 from sqlscore.fitting.screening import NoVariableError
@@ -160,10 +160,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
         table, wanted = self._training(X, y, sample_weight)
         with open_sample(table, wanted, {}) as (sample, spec):
             found = profile([sample], spec)
-        self.variables_ = {
-            name: Binner(plan, found.histograms[name], spec, found.screening).variable()
-            for name, plan in found.plans.items()
-        }
+        self.variables_ = {one.name: one for one in binned(found, spec)}
         names = table.columns[: self.n_features_in_]
         self.set_aside_ = {name: found.screening.reasons[name] for name in names if name not in self.variables_}
         for name, reason in self.set_aside_.items():

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from sqlscore.errors import SpecError, listed, suggest
-from sqlscore.fitting.counting import Plan, with_counts
-from sqlscore.fitting.profile import typed_value
+from sqlscore.fitting.counting import Plan
+from sqlscore.fitting.design import with_counts
+from sqlscore.fitting.profile import Profile, typed_value
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.bins import MISSING_WORDS, Bin, Variable, value_text
 from sqlscore.model.records import Record
@@ -81,7 +82,8 @@ class Binner(Record, frozen=True):
         self.screening.note(f"{self.plan.name}: {text}{'' if text.endswith('?') else '.'}")
 
     def _special_groups(self) -> Iterable[Sequence[Any]]:
-        return self.wanted.special if self.wanted.special is not None else [[code] for code in self.plan.codes]
+        shared = [[code] for code in self.plan.codes if code != STRAY]
+        return shared if self.wanted.special is None else self.wanted.special
 
     def _listed(self, kind: Any, groups: Iterable[Sequence[Any]], levels: dict[Any, np.ndarray]) -> Counted:
         """A bin for each group of values in the spec, which it takes out of `levels`."""
@@ -226,6 +228,12 @@ class Binner(Record, frozen=True):
         if (weight(counts) < (self.wanted.min_share or 0) * weight(self.histogram.total)).any():
             self._note("its cuts are kept, though a bin is under min_share")
         return found if wanted == "auto" else wanted
+
+
+def binned(counted: Profile, spec: Spec) -> list[Variable]:
+    """Every usable column as a variable. Notes go to the profile's screening."""
+    histograms, screening = counted.histograms, counted.screening
+    return [Binner(plan, histograms[name], spec, screening).variable() for name, plan in counted.plans.items()]
 
 
 def bin_counts(variable: Variable) -> np.ndarray:

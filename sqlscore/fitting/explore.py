@@ -4,16 +4,17 @@ from contextlib import suppress
 from typing import Any
 
 from sqlscore.errors import log
-from sqlscore.fitting.binning import Binner, bin_counts, half_row
-from sqlscore.fitting.counting import COLUMNS_A_QUERY, count_values
+from sqlscore.fitting.binning import bin_counts, binned, half_row
+from sqlscore.fitting.counting import COLUMNS_A_QUERY, runs
 from sqlscore.fitting.fit import UNDERSAMPLERS, fit_profile
 from sqlscore.fitting.profile import open_sample, profile
+from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.spec_writer import spec_text
 from sqlscore.fitting.split import hold_out
 from sqlscore.lazy import pd
 from sqlscore.model.parts import Rows, iv_band, tidy
-from sqlscore.model.spec import ENSEMBLES, SpecSource
+from sqlscore.model.spec import SpecSource
 
 
 def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **options: Any) -> "pd.DataFrame":
@@ -21,15 +22,11 @@ def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **opti
 
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         counted = profile([sample], settings)
-        screening = counted.screening
-        variables = [
-            Binner(counted.plans[n], one, settings, screening).variable() for n, one in counted.histograms.items()
-        ]
+        screening, variables = counted.screening, binned(counted, settings)
         if not variables:
             raise screening.nothing_left()
         half, rows = half_row(bin_counts(variables[0])), []
-        for start in range(0, len(variables), COLUMNS_A_QUERY):
-            batch = variables[start : start + COLUMNS_A_QUERY]
+        for batch in runs(variables, COLUMNS_A_QUERY):
             found = {(int(j), int(k)): rest for j, k, *rest in sample.ask("fit/woe_table", variables=batch, half=half)}
             for index, variable in enumerate(batch):
                 figures = [(one, found.get((index, number))) for number, one in enumerate(variable.bins)]
@@ -58,12 +55,5 @@ def init(data: Any, target: str | None = None, *, spec: SpecSource = None, **opt
         if settings.resample in UNDERSAMPLERS:  # the fit may raise the ratio
             with suppress(NoVariableError):
                 settings = fit_profile(counted, settings).spec
-        histograms, screening = counted.histograms, counted.screening
-        if settings.resample not in ("none", *ENSEMBLES):
-            from sqlscore.fitting.resampling import resample
-
-            histograms = count_values(resample(counted, settings, screening), list(counted.plans.values()))
-        variables = [
-            Binner(plan, histograms[name], settings, screening).variable() for name, plan in counted.plans.items()
-        ]
-    return spec_text(settings, variables, screening.reasons)
+        resampled = rebalanced(counted, settings)
+    return spec_text(settings, binned(resampled, settings), resampled.screening.reasons)

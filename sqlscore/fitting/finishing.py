@@ -1,12 +1,11 @@
 """From points to a whole card: performance, pd, ratings and the references of reasons. All of it from real rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from sqlscore.errors import SpecError
-from sqlscore.fitting.counting import score_counts
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Calibration, Card, Performance, Rating, ScoreCounts
 from sqlscore.stats.logit import fit_line, shift_to_mean
@@ -16,11 +15,8 @@ from sqlscore.stats.ratings import BELL, cuts_by_share
 NEAR_CUTOFF = 0.1  # the share of approved applicants, from the cut-off up, that counts as just above it
 
 
-def with_performance(card: Card, tables: Sequence[np.ndarray]) -> Card:
-    """`tables` are count_scores() of each sample; any after the first hold inferred rejects."""
-    samples = {"train": score_counts(tables, held=False), "hold-out": score_counts(tables, held=True)}
-    samples |= {"train, accepts only": score_counts(tables[:1], held=False)} if len(tables) > 1 else {}
-    return card.replace(samples={name: _performance(counts) for name, counts in samples.items() if counts})
+def with_performance(card: Card, sides: Mapping[str, ScoreCounts]) -> Card:
+    return card.replace(samples={name: _performance(counts) for name, counts in sides.items()})
 
 
 def with_fitted_pd(card: Card) -> Card:
@@ -95,6 +91,5 @@ def _training(card: Card) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _performance(counts: ScoreCounts) -> Performance:
     goods, bads = np.array(counts.goods), np.array(counts.bads)
-    if not (goods.any() and bads.any()):
-        return Performance(counts=counts)
-    return Performance(counts=counts, auc=auc(goods, bads), ks=ks(goods, bads))
+    figures = {"auc": auc(goods, bads), "ks": ks(goods, bads)} if goods.any() and bads.any() else {}
+    return Performance(counts=counts, **figures)

@@ -5,11 +5,12 @@ from typing import Any
 
 from sqlscore.errors import log
 from sqlscore.fitting import finishing
-from sqlscore.fitting.binning import Binner, raw_iv
-from sqlscore.fitting.counting import count_scores, count_values, recount
+from sqlscore.fitting.binning import binned, raw_iv
 from sqlscore.fitting.doubts import doubts
 from sqlscore.fitting.methods import Fitted, Training
 from sqlscore.fitting.profile import Profile, open_sample, profile
+from sqlscore.fitting.rejects import with_rejects
+from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.screens import screen_alone
 from sqlscore.fitting.split import hold_out
@@ -26,13 +27,10 @@ def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, reject
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         samples = [hold_out(sample, settings)]
         if rejects is not None:
-            from sqlscore.fitting.rejects import with_rejects
-
             samples = with_rejects(samples[0], rejects, settings, lambda *given: fit_profile(profile(*given), given[1]))
         log.info("Counting values in %s rows", f"{sample.rows:,}")
         counted = profile(samples, settings)
-        for note in _idle_options(settings, rejects is not None):
-            counted.screening.note(note)
+        counted.screening.note(*_idle_options(settings, rejects is not None))
         return fit_profile(counted, settings)
 
 
@@ -49,17 +47,6 @@ def _idle_options(spec: Spec, has_rejects: bool) -> list[str]:
         for name in names
         if getattr(spec, name) != getattr(Spec(), name)
     ]
-
-
-def rebalanced(real: Profile, spec: Spec) -> Profile:
-    """The rows that bins and coefficients come from. They depend on no method, so several fits may share them."""
-    if spec.resample in ("none", *ENSEMBLES):
-        return real
-    from sqlscore.fitting.resampling import resample
-
-    screening = real.screening.copy()
-    samples = resample(real, spec, screening)
-    return Profile(samples, real.plans, count_values(samples, list(real.plans.values())), screening)
 
 
 def fit_profile(real: Profile, spec: Spec) -> Card:
@@ -83,30 +70,18 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
 
 def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = False) -> Card:
     """A card's points, pd and performance. `recounted` puts the real rows' counts in the bins of a resampled fit."""
-    samples, histograms, screening = resampled.samples, resampled.histograms, resampled.screening.copy()
-    log.info("Binning %d columns", len(histograms))
-    variables = [Binner(plan, histograms[name], spec, screening).variable() for name, plan in real.plans.items()]
-    variables = screen_alone(variables, real.samples[0], spec, screening)
-    training = Training(samples, real.samples, variables, histograms, spec, screening)
-    if spec.resample in ENSEMBLES:
-        fitted = import_module("sqlscore.fitting.resampling.ensembles").fit(training, real)
-    else:
-        fitted = import_module(f"sqlscore.fitting.methods.{spec.method}").fit(training)
-    for doubt in doubts({one.name: real.histograms[one.name] for one in fitted.variables}, spec):
-        screening.note(doubt)
-    return _finish(fitted, training, recounted)
+    screening = resampled.screening.copy()
+    log.info("Binning %d columns", len(real.plans))
+    variables = screen_alone(binned(resampled.replace(screening=screening), spec), real.samples[0], spec, screening)
+    training = Training(resampled.samples, real.plans, resampled.histograms, screening, real, variables, spec)
+    method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
+    fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)
+    screening.note(*doubts({one.name: real.histograms[one.name] for one in fitted.variables}, spec))
 
-
-def _finish(fitted: Fitted, training: Training, recounted: bool) -> Card:
     log.info("Scoring and rating")
-    spec, screening, variables = training.spec, training.screening, fitted.variables
-    resampled = training.samples is not training.real
-    if resampled and recounted:
-        variables = [one.replace(iv=raw_iv(one)) for one in recount(training.real, variables)]
-    if fitted.design and not resampled:
-        tables = [part.count_scores(variables, fitted.bounds) for part in fitted.design.parts]
-    else:
-        tables = [count_scores(sample, variables, fitted.bounds) for sample in training.real]
+    design, variables = fitted.design.over(real.samples, fitted.variables), fitted.variables
+    if recounted and resampled.samples is not real.samples:
+        variables = [one.replace(iv=raw_iv(one)) for one in design.recount(variables)]
     card = Card(
         variables=tuple(variables),
         decimals=fitted.decimals,
@@ -114,13 +89,13 @@ def _finish(fitted: Fitted, training: Training, recounted: bool) -> Card:
         calibration=Calibration.of(spec.scale),
         spec=spec,
         estimates=fitted.estimates,
-        screening=screening.verdicts(training.real[0].source.columns, {one.name for one in variables}, spec),
+        screening=screening.verdicts(real.samples[0].source.columns, {one.name for one in variables}, spec),
         correlation=screening.correlation,
         indicators=fitted.indicators,
         accuracy=fitted.accuracy,
         notes=tuple(screening.notes),
     )
-    card = finishing.with_performance(card, tables)
+    card = finishing.with_performance(card, design.count_scores(variables, fitted.bounds))
     if spec.resample != "none" or fitted.bounds:
         card = finishing.with_fitted_pd(card)
     return finishing.with_central_tendency(card)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlscore.fitting.design import Term, variables_of
+from sqlscore.fitting.terms import Term, variables_of
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Calibration
 from sqlscore.model.spec import Spec

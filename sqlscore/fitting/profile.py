@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sqlscore.errors import DataError, SpecError
-from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values
+from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values, refine
 from sqlscore.fitting.doubts import is_named_date
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.fitting.screening import ForcedError, Screening
@@ -21,6 +21,7 @@ from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
 from sqlscore.stats.histogram import ROWS, Histogram
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.opening import open_source
+from sqlscore.warehouse.render import STRAY
 from sqlscore.warehouse.source import Source
 
 USUAL_LEVELS = 1000
@@ -74,9 +75,10 @@ def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
                 f"{'a date' if column.kind == 'date' else 'of type ' + column.type}; derive a number from it"
             )
         if name not in reasons:
-            plans[name] = _plan(column, spec)
+            plans[name] = _plan(column, spec, any(one.columns[name].stray for one in samples))
 
     histograms = count_values(samples, list(plans.values()))
+    refine(samples, plans, histograms)
     suspects = {}
     for name, histogram in histograms.items():
         vouched = spec.column(name).is_vouched_for
@@ -134,7 +136,7 @@ def _declared_kind(column: ColumnSpec) -> str | None:
     return "category" if column.is_category else "number" if column.cuts else column.type
 
 
-def _plan(column: Column, spec: Spec) -> Plan:
+def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
     wanted = spec.column(column.name)
     if column.kind != "number" and (wanted.type == "number" or wanted.cuts is not None):
         raise DataError(f"Column {column.name!r} has type {column.type}, but the spec takes it as a number. Cast it.")
@@ -142,7 +144,8 @@ def _plan(column: Column, spec: Spec) -> Plan:
     if plan.categorical:
         return plan
     codes = spec.special if wanted.special is None else [code for group in wanted.special for code in group]
-    return plan.replace(codes=tuple(dict.fromkeys(typed_value(code, plan) for code in codes)), cuts=wanted.cuts or ())
+    codes = [*dict.fromkeys(typed_value(code, plan) for code in codes), *[STRAY] * stray]
+    return plan.replace(codes=tuple(codes), cuts=wanted.cuts or ())
 
 
 def _constant(histogram: Histogram) -> str | None:

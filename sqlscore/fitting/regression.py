@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from sqlscore.errors import SpecError, log
-from sqlscore.fitting.design import Design, Term
-from sqlscore.fitting.screening import Screening
+from sqlscore.fitting.design import Design
+from sqlscore.fitting.methods import Training
 from sqlscore.fitting.screens import screen_together
+from sqlscore.fitting.terms import Term
 from sqlscore.model.card import INTERCEPT, Estimate
-from sqlscore.model.spec import Spec
 from sqlscore.stats.logit import Logit, first_guess, newton, p_value
 
 SPARE_VARIABLES = 6  # kept beyond the cap until the logit itself can choose among them
@@ -21,10 +21,10 @@ SEPARATION_RIDGE = 0.1
 class Regression:
     """Terms, their moments and their logit. Dropping terms keeps the three in step, and reads no row."""
 
-    def __init__(self, design: Design, terms: Sequence[Term], spec: Spec, screening: Screening) -> None:
-        self.design, self.terms, self.spec, self.screening = design, list(terms), spec, screening
-        self.ridge = spec.setting("ridge")
-        self.moments = design.sums(terms)
+    def __init__(self, training: Training, terms: Sequence[Term]) -> None:
+        self.terms, self.spec, self.screening = list(terms), training.spec, training.screening
+        self.design, self.ridge = Design.of(training.samples, terms), self.spec.setting("ridge")
+        self.moments = self.design.sums(terms)
         self.logit = Logit(np.zeros(len(terms) + 1), np.eye(len(terms) + 1))
 
     def is_forced(self, term: Term) -> bool:

@@ -2,27 +2,29 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from sqlscore.errors import DataError, listed
-from sqlscore.fitting.binning import Binner
-from sqlscore.fitting.counting import count_scores, count_values, score_counts
+from sqlscore.fitting.binning import binned
+from sqlscore.fitting.counting import count_values
+from sqlscore.fitting.design import count_scores
+from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.fitting.split import keyed
 from sqlscore.model.card import Calibration, Card, ScoreCounts
+from sqlscore.model.findings import INFERRED
 from sqlscore.model.spec import Spec
 from sqlscore.stats.histogram import ROWS, Histogram
 from sqlscore.stats.ratings import cuts_by_share
+from sqlscore.stats.scores import stored_scores
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.opening import read_source
-from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.source import Source
 
 PARCELS = 10
@@ -61,10 +63,10 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
         scored.replace(bad=Sql(bad), weight=sql.weight(part, factor), labelled=sql.is_positive(part))
         for bad, part in ((1, sql.share(chance, True)), (0, sql.share(chance, False)))
     )
-    rate = count_scores(bads, card.variables, card.bounds)[:, -1].sum() / (factor * _weight(training))
+    rate = InSql(bads).count_scores((card.variables, card.bounds))[:, -1].sum() / (factor * _weight(training))
     notes = [
         *(f"In the rejects: {note}" for note in declined.notes),
-        f"The outcomes of {training.rows:,} rejects, weighted to {share:.1%} of applicants, were inferred by {rule}. "
+        f"The outcomes of {training.rows:,} rejects, weighted to {share:.1%} of applicants, {INFERRED} by {rule}. "
         f"That makes {rate:.1%} of them bad, against {sum(card.samples['train'].counts.bads) / accepted['train']:.1%} "
         "of accepts.",
         "Training figures and p-values take inferred outcomes as real, and count a reject that is part good and part "
@@ -94,10 +96,9 @@ def _hard(card: Card, rejects: ScoreCounts, spec: Spec, sql: Any) -> tuple[Sql, 
 
 def _parcelling(card: Card, rejects: ScoreCounts, spec: Spec, sql: Any) -> tuple[Sql, str]:
     """The bands are the accepts' own deciles, open at both ends, so that none lacks accepts."""
-    counts = card.samples["train"].counts
-    weights = np.add(counts.goods, counts.bads)
-    totals, bads, weights = (np.array(one)[weights > 0] for one in (counts.totals, counts.bads, weights))
-    cuts = cuts_by_share(totals, weights, counts.rows, [1] * PARCELS)
+    train = stored_scores(card, "train")
+    totals, bads, weights = (one[train.weights > 0] for one in (train.totals, train.bads, train.weights))
+    cuts = cuts_by_share(totals, weights, train.rows, [1] * PARCELS)
     bands = np.less.outer(totals, cuts).sum(axis=1)
     rates = np.minimum(1, spec.uplift * np.bincount(bands, bads) / np.bincount(bands, weights))
     rule = f"parcelling, at {spec.uplift:g} times the accepts' bad rate in each of {len(rates)} score bands"
@@ -114,7 +115,7 @@ def _uplifted(card: Card, spec: Spec) -> Calibration:
 
 def _unlabelled(source: Source, spec: Spec) -> Sample:
     """The rejects, all taken as good for now, with their own weights if they have the accepts' weight column."""
-    weight, key = _found(source, spec.weight), _found(source, spec.id)
+    weight, key = (column.name if (column := source.get(name)) else None for name in (spec.weight, spec.id))
     source = source.typed(dict.fromkeys(source.columns, "text") | ({weight: "number"} if weight else {}))
     outcome = Column("sqlscore_outcome", "number", "INTEGER", Sql("0"))
     marked = source.replace(columns=source.columns | {outcome.name: outcome})
@@ -125,10 +126,10 @@ def _unlabelled(source: Source, spec: Spec) -> Sample:
 
 def _with_columns(rejects: Sample, known: Profile, spec: Spec) -> Sample:
     """The rejects with those of the accepts' candidate columns that they really have, read as the accepts' types."""
-    plans = [plan for name, plan in known.plans.items() if _found(rejects.source, name)]
-    variables = [Binner(plan, known.histograms[plan.name], spec, known.screening).variable() for plan in plans]
+    plans = {name: plan for name, plan in known.plans.items() if rejects.source.get(name)}
+    variables = binned(known.replace(plans=plans), spec)
     columns = {one.name: column for one, column in zip(variables, rejects.source.inputs(variables), strict=True)}
-    for name, histogram in count_values([rejects.replace(columns=columns)], plans).items():
+    for name, histogram in count_values([rejects.replace(columns=columns)], list(plans.values())).items():
         if _filled(histogram) < LEAST_FILLED * _filled(known.histograms[name]) and not spec.column(name).force:
             del columns[name]
     if not columns:
@@ -138,9 +139,9 @@ def _with_columns(rejects: Sample, known: Profile, spec: Spec) -> Sample:
 
 def _before_holdout(rejects: Sample, spec: Spec) -> Sql | None:
     """An out-of-time hold-out's period is kept from the fit in the rejects too, if they are dated."""
-    if not (spec.holdout_from and (name := _found(rejects.source, spec.date))):
+    if not (spec.holdout_from and spec.date and rejects.source.get(spec.date)):
         return None
-    column = rejects.source.date_column(name)
+    column = rejects.source.date_column(spec.date)
     start = float(spec.holdout_from) if column.kind == "number" else spec.holdout_from
     return _macros(rejects.source).before(rejects.sql.on_or_after(column, start))
 
@@ -156,16 +157,10 @@ def _scored(rejects: Sample, card: Card) -> Sample:
 
 
 def _counts(rejects: Sample, card: Card) -> ScoreCounts:
-    counts = score_counts([count_scores(rejects, card.variables, card.bounds)], held=False)
+    counts = count_scores([rejects], card.variables, card.bounds).get("train")
     if counts is None:
         raise DataError("No reject has a weight above 0 and a date before the hold-out's. Check the rejects.")
     return counts
-
-
-def _found(source: Source, name: str | None) -> str | None:
-    with suppress(DataError):
-        return source.find(name).name if name else None
-    return None
 
 
 def _filled(histogram: Histogram) -> float:
@@ -177,4 +172,4 @@ def _weight(counts: ScoreCounts) -> float:
 
 
 def _macros(source: Source) -> Any:
-    return macros(source.engine.dialect, "rejects/inference")
+    return source.engine.macros("rejects/inference")

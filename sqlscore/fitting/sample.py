@@ -10,7 +10,7 @@ from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.render import STRAY, macros
+from sqlscore.warehouse.render import STRAY
 from sqlscore.warehouse.source import Source
 
 MOST_LABELS = 100
@@ -35,7 +35,7 @@ class Sample(Record, frozen=True):
     @property
     def sql(self) -> Any:
         """The macros that label rows and draw lots, in this sample's dialect."""
-        return macros(self.source.engine.dialect, "macros/split")
+        return self.source.engine.macros("macros/split")
 
 
 def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
@@ -76,7 +76,7 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
         notes.append(f"{left:,} indeterminate rows ({_shown(indeterminate)}) were left out.")
     if unlabelled := total - used - left:
         notes.append(f"{unlabelled:,} rows with no target were left out.")
-    sql = macros(source.engine.dialect, "macros/split")
+    sql = source.engine.macros("macros/split")
     is_bad = sql.indicator(sql.has_label(target, bad)) if bad else Sql("0")
     return Sample(
         source=source,

@@ -26,9 +26,8 @@ class Screening:
     def drop(self, name: str, reason: str) -> None:
         self.reasons[name] = reason
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+    def note(self, *texts: str) -> None:
+        self.notes += [text for text in texts if text not in self.notes]
 
     def verdicts(self, columns: Iterable[str], kept: Collection[str], spec: Spec) -> tuple[Verdict, ...]:
         def reason(name: str) -> str:

@@ -6,11 +6,12 @@ import numpy as np
 
 from sqlscore.errors import DataError
 from sqlscore.fitting.binning import bin_counts
-from sqlscore.fitting.counting import count_bins
-from sqlscore.fitting.design import Term
+from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
+from sqlscore.model.findings import LEAK
 from sqlscore.model.spec import Spec
 from sqlscore.stats import moments as stats
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, total, weight
@@ -37,7 +38,7 @@ def screen_alone(variables: Sequence[Variable], sample: Sample, spec: Spec, scre
         if spec.column(variable.name).force:
             kept.append(variable)
         elif own_auc > spec.leak_auc:
-            reason = f"a likely leak: alone it has AUC {own_auc:.3f}; --force overrules this"
+            reason = f"{LEAK}: alone it has AUC {own_auc:.3f}; --force overrules this"
             screening.drop(variable.name, reason)
             screening.note(f"{variable.name}: set aside as {reason}.")
         elif (weight(counts) > 0).sum() < 2:
@@ -57,7 +58,7 @@ def screen_alone(variables: Sequence[Variable], sample: Sample, spec: Spec, scre
 def _stable(variables: list[Variable], sample: Sample, spec: Spec, screening: Screening) -> list[Variable]:
     """Drop a variable whose bins, in some quarter of the training rows, shifted by more than max_psi and chance."""
     by = sample.sql.quarter(sample.source.date_column(spec.date or ""))
-    periods = list(count_bins(sample, variables, by).values())
+    periods = list(InSql(sample).count_bins_by(variables, by).values())
     if len(periods) > MOST_PERIODS:
         raise DataError(
             f"Date {spec.date!r} gives {len(periods):,} periods; the limit is {MOST_PERIODS}. Cast it to a date."

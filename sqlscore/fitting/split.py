@@ -41,24 +41,22 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
     """A sample for each span of shares, such as (0, 0.3) or a fold's (0.2, 0.4), with that part held out."""
     sample = keyed(sample, spec)
     lot = sample.sql.lot(sample.key, salt(spec.seed, "hold-out"), SLOTS)
-    counts = np.zeros((2, SLOTS + 1))
-    for bad, slot, rows in sample.ask("fit/lots", lot=lot):
-        counts[int(bad), int(slot) + 1] = rows
-    if spec.id and _most_repeats(sample, sample.key) > 1:
+    counts = count_lots(sample, lot, SLOTS)[0]
+    if spec.id and most_repeats(sample, sample.key) > 1:
         counts[:] = counts.sum(axis=0)  # one threshold for both classes keeps an id's goods and bads together
         absent = sample.sql.indicator(sample.sql.is_absent(sample.source.find(spec.id)))
-        if lacking := sum(int(rows) for _, is_absent, rows in sample.ask("fit/lots", lot=absent) if is_absent):
+        if lacking := int(count_lots(sample, absent, 2)[0, :, 1].sum()):
             note = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
             sample = sample.replace(notes=(*sample.notes, note))
-    shares = counts.cumsum(axis=1) / counts.sum(axis=1, keepdims=True)
+    shares = np.c_[[0, 0], counts.cumsum(axis=1)] / counts.sum(axis=1, keepdims=True)
     drawn = []
     for span in spans:
         low, high = (np.abs(shares - end).argmin(axis=1).tolist() for end in span)
         taken = shares[(0, 1), high] - shares[(0, 1), low]
         if taken.max() == 1:
             raise DataError("The hold-out would take every good or every bad row. Lower it, or give --holdout 0.")
-        held = sample.replace(held=sample.sql.drawn(lot, sample.bad, low, high))
-        drawn.append(_remembered(held) if taken.any() else sample)
+        held = sample.sql.drawn(lot, sample.bad, low, high)
+        drawn.append(sample.replace(held=remembered(held, sample, sample)) if taken.any() else sample)
     return drawn
 
 
@@ -76,7 +74,7 @@ def keyed(sample: Sample, spec: Spec) -> Sample:
         return sample.replace(key=source.position)
     else:
         key = sql.values_key([column for column in source.columns.values() if column.kind != "other"])
-        numbered = _most_repeats(sample, key) > max(1, SMALL_GROUP * sample.rows)
+        numbered = most_repeats(sample, key) > max(1, SMALL_GROUP * sample.rows)
     query = sql.keyed(source.relation, key, numbered)
     # DuckDB scans once a column, and would hash whole rows each time.
     relation = source.engine.temporary(query) if isinstance(source.engine, Duck) else Sql(f"({query})")
@@ -88,22 +86,31 @@ def salt(seed: int, purpose: str) -> int:
     return random.Random(f"{purpose} {seed}").getrandbits(31)
 
 
-def _most_repeats(sample: Sample, key: Sql | None) -> int:
+def most_repeats(sample: Sample, key: Sql | None) -> int:
     return int(sample.ask("fit/repeats", key=key)[0][0])
 
 
-def _remembered(sample: Sample) -> Sample:
+def count_lots(sample: Sample, lot: Sql | None, slots: int) -> np.ndarray:
+    """The training rows, and their weight, by class and lot."""
+    bad, slot, *sums = np.array(sample.ask("fit/lots", lot=lot), dtype=float).reshape(-1, 4).T
+    counts = np.zeros((2, 2, slots))
+    counts[:, bad.astype(int), slot.astype(int)] = sums
+    return counts
+
+
+def remembered(flag: Sql, keys: Sample, sample: Sample) -> Sql:
+    """A 0 or 1 drawn from `keys`, for `sample`. A file keeps it as a bit a row, so that no later scan draws again."""
     if sample.source.position is None:
-        return sample
+        return flag
     name = scratch_name()
-    sample.source.engine.rows(sample.sql.remember(name, sample, sample.rows))
-    return sample.replace(held=sample.sql.recall(name, sample.source.position))
+    keys.source.engine.rows(keys.sql.remember(name, keys, flag))
+    return keys.sql.recall(name, sample.source.position)
 
 
 def _checked(sample: Sample, rule: str) -> Sample:
-    sides = {(int(bad), int(held)) for bad, held, _ in sample.replace(held=None).ask("fit/lots", lot=sample.held)}
-    if not sides & {(0, 1), (1, 1)}:
+    training, held = count_lots(sample.replace(held=None), sample.held, 2)[0].T
+    if not held.any():
         raise DataError(f"No row has {rule}, so the hold-out would be empty. Change that rule.")
-    if not sides >= {(0, 0), (1, 0)}:
+    if not training.all():
         raise DataError(f"Holding out {rule} leaves no goods or no bads to fit on. Change that rule.")
     return sample

@@ -5,7 +5,8 @@ from typing import Any
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting import finishing
 from sqlscore.fitting.binning import with_evidence
-from sqlscore.fitting.counting import count_scores, recount
+from sqlscore.fitting.design import Design
+from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.model.card import Card
 from sqlscore.model.options import Access
@@ -23,9 +24,10 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
             raise SpecError("--weight is read beside the outcome. Give --target too.")
         sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
         sample = sample.replace(columns=columns)
-        if not len(scores := count_scores(sample, card.variables, card.bounds)):
+        design = Design([InSql(sample)], card.variables)
+        if not (scores := design.count_scores(card.variables, card.bounds)):
             raise DataError("The data has no rows. Check the file, table or query.")
-        variables, notes = recount([sample], card.variables), [*card.notes, *sample.notes]
+        variables, notes = design.recount(card.variables), [*card.notes, *sample.notes]
         if spec.target:
             variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
         else:
@@ -33,5 +35,5 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
         for one in variables:
             if unseen := one.bins[-1].rows:
                 notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
-        card = finishing.with_performance(card.replace(variables=tuple(variables), notes=tuple(notes)), [scores])
+        card = finishing.with_performance(card.replace(variables=tuple(variables), notes=tuple(notes)), scores)
         return finishing.with_references(finishing.with_central_tendency(card), [sample])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqlscore.stats.ranking import auc
+from sqlscore.stats.ranking import auc, ranked
 
 Z_95 = 1.959963984540054
 BANDS = ((0.9, "excellent"), (0.8, "good"), (0.7, "fair"), (0.6, "poor"))
@@ -52,7 +52,7 @@ def paired_test(
     """The first AUC less the second, z and the two-sided p-value, from counts by pairs of scores in any order."""
 
     def placements(totals: np.ndarray) -> np.ndarray:
-        _, ranks = np.unique(totals, return_inverse=True)
+        ranks = ranked(totals)[1]
         return _placements(np.bincount(ranks, goods), np.bincount(ranks, bads))[:, ranks]
 
     gaps = placements(first_totals) - placements(second_totals)

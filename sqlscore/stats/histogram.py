@@ -1,6 +1,7 @@
 """A column's goods and bads by value: all that binning knows of the rows."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sqlscore.model.records import Record
 ROWS, GOODS, BADS = range(3)  # the last axis of every array of counts
 
 
-class Histogram(Record, frozen=True):
+class Histogram(Record, frozen=True, dict=True):
     low: np.ndarray  # each bucket's lowest value, rising; buckets never overlap
     high: np.ndarray
     counts: np.ndarray
@@ -18,7 +19,24 @@ class Histogram(Record, frozen=True):
     missing: np.ndarray
     too_many: int = 0  # the number of levels, where they were too many to fetch
 
-    @property
+    @classmethod
+    def merged(cls, low: np.ndarray, high: np.ndarray, counts: np.ndarray, *rest: Any) -> "Histogram":
+        """From buckets in any order. Those of different samples may overlap, and then become one."""
+        order = np.argsort(low, kind="stable")
+        low, high, counts = low[order], high[order], counts[order]
+        starts = np.flatnonzero(low > np.append(-np.inf, np.maximum.accumulate(high)[:-1]))
+        return cls(low[starts], np.maximum.reduceat(high, starts), np.add.reduceat(counts, starts), *rest)
+
+    def __add__(self, other: "Histogram") -> "Histogram":
+        pairs = (self.low, other.low), (self.high, other.high), (self.counts, other.counts)
+        low, high, counts = map(np.concatenate, pairs)
+        levels = {key: self.levels.get(key, 0) + other.levels.get(key, 0) for key in sorted(self.levels | other.levels)}
+        return Histogram.merged(low, high, counts, levels, self.missing + other.missing)
+
+    def without(self, buckets: np.ndarray) -> "Histogram":
+        return self.replace(low=self.low[~buckets], high=self.high[~buckets], counts=self.counts[~buckets])
+
+    @cached_property
     def total(self) -> np.ndarray:
         return self.counts.sum(axis=0) + sum(self.levels.values()) + self.missing
 

@@ -65,18 +65,19 @@ def probability(log_odds: np.ndarray) -> np.ndarray:
 def residuals(log_odds: np.ndarray, bad: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     """The log-likelihood, and what each row adds to a gradient and to a curvature."""
     p = probability(log_odds)
-    return float(weight @ np.log(np.abs(1 - bad - p))), weight * (bad - p), weight * p * (1 - p)
+    return float(weight.dot(np.log(np.abs(1 - bad - p)))), weight * (bad - p), weight * p * (1 - p)
 
 
 def row_sums(x: np.ndarray, bad: np.ndarray, weight: np.ndarray, beta: np.ndarray | None) -> Sums:
     """Sums over rows; x has one row a term, and is overwritten. Without beta: sums over bads, and cross-products."""
+    # Unlike @ with a small result, dot lets other threads run meanwhile.
     if beta is None:
         likelihood, residual, spread = 0.0, weight * bad, weight
     else:
-        likelihood, residual, spread = residuals(beta @ x, bad, weight)
-    gradient = x @ residual
+        likelihood, residual, spread = residuals(beta.dot(x), bad, weight)
+    gradient = x.dot(residual)
     x *= np.sqrt(spread)
-    return Sums(likelihood, gradient, x @ x.T)
+    return Sums(likelihood, gradient, x.dot(x.T))
 
 
 def first_guess(moments: Sums, penalty: np.ndarray) -> Logit:

@@ -1,12 +1,11 @@
 """Nearest rows by Euclidean distance. Ties go to the earlier row, and the thread count changes nothing."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+
+from sqlscore.stats.threads import workers
 
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
 MOST_PAIRS = 200_000_000
@@ -28,7 +27,7 @@ def nearest(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, k: int, t
                 best = distances.argmin(axis=1)
                 found[some, rank], distances[each, best] = block[best], np.inf
 
-    _in_blocks(search, len(seekers), pool, threads)
+    _in_blocks(search, len(seekers), pool, threads, apart=True)
     return found
 
 
@@ -47,16 +46,20 @@ def claim(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, each: float
                     row[best] = taken[best] = np.inf
         claimed[block[taken > 0]] = True
 
-    _in_blocks(take, len(seekers), pool, threads)
+    _in_blocks(take, len(seekers), pool, threads, apart=False)
     return np.flatnonzero(claimed)
 
 
-def _in_blocks(work: Callable[[np.ndarray, np.ndarray], Any], seekers: int, pool: np.ndarray, threads: int) -> None:
-    """Run `work` on the seekers' places and the pool's rows of each block."""
+def _in_blocks(work: Callable[..., None], seekers: int, pool: np.ndarray, threads: int, apart: bool) -> None:
+    """Run `work` on the seekers' places and the pool's rows of each block; on fewer seekers at once if `apart`."""
     count = max(1, min(math.ceil(seekers * len(pool) / MOST_PAIRS), len(pool) // LEAST_BLOCK))
-    places: Sequence[np.ndarray] = [np.arange(first, seekers, count) for first in range(count)]
-    with threadpool_limits(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as workers:
-        list(workers.map(work, places, (pool[first::count] for first in range(count))))
+    jobs = []
+    for first in range(count):
+        places = np.arange(first, seekers, count)
+        parts = np.array_split(places, 1 + len(places) // LEAST_BLOCK * apart)
+        jobs += [(part, pool[first::count]) for part in parts]
+    with workers(threads) as running:
+        list(running.map(lambda job: work(*job), jobs))
 
 
 def _distances(

@@ -1,5 +1,7 @@
 """How well groups, from the riskiest to the safest, part goods from bads."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 
@@ -11,3 +13,24 @@ def auc(goods: np.ndarray, bads: np.ndarray) -> float:
 
 def ks(goods: np.ndarray, bads: np.ndarray) -> float:
     return float(np.abs(bads.cumsum() / bads.sum() - goods.cumsum() / goods.sum()).max())
+
+
+def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values, rising, and each value's place among them."""
+    if not len(values) or np.ptp(values) > 10 * len(values) or (np.floor(values) != values).any():
+        return np.unique(values, return_inverse=True)
+    offsets = (values - values.min()).astype(np.intp)  # whole numbers so close together need no sort
+    present = np.bincount(offsets) > 0
+    return np.flatnonzero(present) + values.min(), (present.cumsum() - 1)[offsets]
+
+
+def summed(keys: Sequence[np.ndarray], values: Iterable[np.ndarray]) -> np.ndarray:
+    """A row for each set of keys, in their order: the keys, then the sum of each of `values`."""
+    places = ranked(keys[0])[1]
+    for key in keys[1:]:
+        distinct, own = ranked(key)
+        places = ranked(places * len(distinct) + own)[1]
+    sums = [np.bincount(places, column) for column in values]
+    example = np.empty(len(sums[0]), np.intp)
+    example[places] = np.arange(len(places))
+    return np.column_stack([*(key[example] for key in keys), *sums])

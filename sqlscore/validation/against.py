@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sqlscore.fitting.design import count_pairs
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
 from sqlscore.stats.decisions import from_each_up, shares
 from sqlscore.stats.delong import paired_test
-from sqlscore.stats.histogram import as_counts
 from sqlscore.validation.cutoffs import approved_at
 from sqlscore.validation.review import Review, judge, percent, table
 from sqlscore.warehouse.engine import Column
@@ -18,12 +18,8 @@ SETS = ("approved by both", "swap-in", "swap-out", "declined by both")
 def review_against(review: Review, sample: Sample, other: Card, inputs: list[Column], checks: Validation) -> None:
     """`inputs` feed the other card's variables."""
     card = review.card
-    # Both cards may read one column, each in its own way, so their variables are told apart by place.
-    variables = [one.replace(name=str(place)) for place, one in enumerate((*card.variables, *other.variables))]
-    columns = {one.name: column for one, column in zip(variables, [*sample.columns.values(), *inputs], strict=True)}
-    found = sample.replace(columns=columns).ask("validate/pairs", variables=variables, cards=[card, other])
-    pairs = np.array(found, dtype=float)
-    ours, theirs, (rows, goods, bads) = pairs[:, 0], pairs[:, 1], as_counts(pairs[:, 2:]).T
+    scorers = [(one.variables, one.bounds) for one in (card, other)]
+    ours, theirs, rows, goods, bads = count_pairs(sample, scorers, [*sample.columns.values(), *inputs], in_sql=True).T
 
     difference, z, p_value = paired_test(ours, theirs, goods, bads, rows.sum() / (goods + bads).sum())
     auc = review.figures["auc"]

@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 
 from sqlscore.errors import DataError, SpecError, log
-from sqlscore.fitting.fit import fit_scores, rebalanced
+from sqlscore.fitting.fit import fit_scores
 from sqlscore.fitting.profile import Profile, open_sample, profile
+from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.resampling.balance import Classes, count_classes
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import NoVariableError

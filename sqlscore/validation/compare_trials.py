@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from sqlscore.fitting.design import count_pairs
 from sqlscore.fitting.resampling.lots import expressions, narrowed
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
 from sqlscore.stats.decisions import confusion
 from sqlscore.stats.delong import Z_95, auc_band, auc_interval, paired_test
-from sqlscore.stats.histogram import BADS, GOODS, ROWS, as_counts, weight
+from sqlscore.stats.histogram import BADS, GOODS, ROWS, weight
 from sqlscore.stats.logit import p_value, probability
+from sqlscore.stats.ranking import ranked
 
 NOISE = 0.05  # a difference with a higher p-value is called noise
 
@@ -35,7 +37,7 @@ class Trial(Record, frozen=True):
 
     def area(self) -> tuple[float, float]:
         """The AUC and its standard error."""
-        ranks = np.unique(self.scores, return_inverse=True)[1]
+        ranks = ranked(self.scores)[1]
         goods, bads = (np.bincount(ranks, self.counts[:, side]) for side in (GOODS, BADS))
         return auc_interval(goods, bads, self.rows_per_weight)[:2]
 
@@ -53,9 +55,9 @@ def held_out(sample: Sample) -> Sample:
 
 def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, threshold: float) -> Trial:
     """A fit that kept no variable gives no card: it scores every row alike, and declines none."""
-    table = np.array(held.ask("resample/paired", card=card, base=None if is_base else base), dtype=float)
-    table = table[np.lexsort(table[:, :2].T)]
-    counts, totals, base_totals = as_counts(table[:, 2:]), table[:, 1], None if is_base else table[:, 0]
+    scorers = [(one.variables, one.bounds) if one else ((), None) for one in (None if is_base else base, card)]
+    table = count_pairs(held, scorers, [held.columns[one.name] for variables, _ in scorers for one in variables])
+    counts, totals, base_totals = table[:, 2:], table[:, 1], None if is_base else table[:, 0]
     if card is None or card.calibration is None:
         return Trial(counts, totals, np.zeros(len(totals), bool), 0, threshold, None, base_totals)
     pds = probability(card.calibration.intercept + card.calibration.slope * totals / 10**card.decimals)

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
+import numpy as np
 
 from sqlscore.errors import DatabaseError, SpecError
 from sqlscore.lazy import pa
@@ -20,10 +21,7 @@ from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine, awaited
 from sqlscore.warehouse.render import macros
 
-if TYPE_CHECKING:
-    import numpy as np
-
-SMALL_RESULT = 200_000
+SMALL_RESULT = 50_000
 KINDS: dict[str, Any] = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)|BIGNUM": "number",
     r"VARCHAR( COLLATE .*)?|ENUM\(.*\)|UUID": "text",
@@ -108,10 +106,10 @@ class Duck(Engine):
         with self.translating():
             return self._interruptibly(lambda: self.connection.sql(str(sql)).to_arrow_table())
 
-    def arrays(self, sql: str, rows: int) -> Iterator[list["np.ndarray"]]:
+    def arrays(self, sql: str, rows: int) -> Iterator[list[np.ndarray]]:
         """A result of about `rows` rows of numbers, none of them NULL, as runs of NumPy columns."""
-        if rows > SMALL_RESULT:
-            yield from ([column.to_numpy() for column in batch.columns] for batch in self.batches(sql))
+        if rows > SMALL_RESULT:  # unlike to_numpy, from_dlpack does not import pandas
+            yield from ([*map(np.from_dlpack, batch.columns)] for batch in self.batches(sql) if len(batch))
             return
         self.record(sql)
         with self.translating():  # a small result spares the import of Arrow

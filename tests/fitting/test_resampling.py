@@ -8,7 +8,7 @@ import pytest
 
 import sqlscore
 from sqlscore.fitting.profile import open_sample, profile
-from sqlscore.fitting.resampling import FAMILIES, resample, rows
+from sqlscore.fitting.resampling import FAMILIES, rebalanced, rows
 from sqlscore.model.spec import ENSEMBLES
 
 EVERY = [*FAMILIES, *ENSEMBLES]
@@ -19,11 +19,12 @@ def resampled(frame, name, **options):
     """The last sample that a resampler gives, as a frame with each row's weight, and its notes."""
     with open_sample(frame, None, {"target": "bad", "resample": name, **options}) as (sample, spec):
         real = profile([sample], spec)
-        found = rows.fetch(real, "test", 1, 0, samples=resample(real, spec, real.screening)[-1:])
+        new = rebalanced(real, spec)
+        found = rows.fetch(real, "test", 1, 0, samples=new.samples[-1:])
     made = pd.DataFrame(found.values | {"bad": found.bad, "weight": found.weight})
     for column in (column for column, plan in real.plans.items() if plan.categorical):
         made[column] = np.array([*real.histograms[column].levels, None], dtype=object)[made[column]]
-    return made, " ".join(real.screening.notes)
+    return made, " ".join(new.screening.notes)
 
 
 def table(bads, goods, repeat=20):

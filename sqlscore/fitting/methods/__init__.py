@@ -1,32 +1,27 @@
 """One module a method. Each has `fit(training) -> Fitted`."""
 
 from sqlscore.fitting.design import Design
-from sqlscore.fitting.sample import Sample
-from sqlscore.fitting.screening import Screening
+from sqlscore.fitting.profile import Profile
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Accuracy, Estimate, Indicator
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
-from sqlscore.stats.histogram import Histogram
 
 
-class Training(Record, frozen=True):
+class Training(Profile, frozen=True):
     """What a method starts from: the rows, resampled if asked, and the variables that passed the first screens."""
 
-    samples: list[Sample]
-    real: list[Sample]  # before resampling
+    real: Profile  # before resampling
     variables: list[Variable]
-    histograms: dict[str, Histogram]
     spec: Spec
-    screening: Screening
 
 
 class Fitted(Record, frozen=True):
     """Variables with points. A method records in the screening why it dropped each of the others."""
 
     variables: list[Variable]
-    estimates: tuple[Estimate, ...] = ()
-    design: Design | None = None  # may hold the rows' bins already, which spares a scan
+    estimates: tuple[Estimate, ...]
+    design: Design  # may hold the rows' bins already, which spares a scan
     decimals: int = 0
     bounds: tuple[int, int] | None = None
     indicators: tuple[Indicator, ...] = ()

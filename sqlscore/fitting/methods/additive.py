@@ -8,11 +8,11 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from sqlscore.errors import log
-from sqlscore.fitting.design import Term
 from sqlscore.fitting.methods import Fitted, Training
 from sqlscore.fitting.methods.woe import woe_regression
 from sqlscore.fitting.points import scaled_points
 from sqlscore.fitting.regression import Regression
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.model.spec import Spec

@@ -4,17 +4,16 @@ import numpy as np
 
 from sqlscore.errors import SpecError, listed
 from sqlscore.fitting.binning import bin_counts
-from sqlscore.fitting.counting import count_scores, score_counts
-from sqlscore.fitting.design import Design, Term
 from sqlscore.fitting.methods import Fitted, Training, raw
 from sqlscore.fitting.points import allot, scaled_points
 from sqlscore.fitting.regression import Regression, estimates
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable, number_text, value_text
 from sqlscore.model.card import Accuracy, Calibration, Indicator
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
 from sqlscore.stats.histogram import BADS, GOODS, Histogram, weight
-from sqlscore.stats.logit import p_value
+from sqlscore.stats.logit import p_value, probability
 from sqlscore.stats.moments import fisher_direction
 from sqlscore.stats.ranking import auc
 from sqlscore.stats.woe import shrunk_rate
@@ -33,7 +32,7 @@ def fit(training: Training) -> Fitted:
     spec, screening = training.spec, training.screening
     found = [one for v in training.variables for one in standardise(v, training.histograms[v.name], spec)]
     terms = [one.term for one in found]
-    regression = Regression(Design(training.samples, terms), terms, spec, screening)
+    regression = Regression(training, terms)
     regression.screen(max_correlation=1, max_vif=None)
     regression.estimate()
     walds = _wald_screen(regression)
@@ -67,6 +66,7 @@ def fit(training: Training) -> Fitted:
     return Fitted(
         _points(kept, np.array(list(weights.values())), training),
         tuple(one.replace(weight=weights.get(one.term)) for one in estimates(kept, regression.logit)),
+        regression.design,
         decimals=raw.DECIMALS,
         bounds=(0, TOP),
         indicators=indicators,
@@ -137,7 +137,9 @@ def _wald_screen(regression: Regression) -> dict[str, float]:
 def _points(terms: list[Term], weights: np.ndarray, training: Training) -> list[Variable]:
     """The weighted sum, scaled so that the real training rows run from 0 to 100."""
     fine = allot(terms, weights * FINE, 0, training.spec)
-    ranges = [sample.ask("fit/mean_points", variables=fine, bounds=None, band=None)[0][:2] for sample in training.real]
+    ranges = [
+        sample.ask("fit/mean_points", variables=fine, bounds=None, band=None)[0][:2] for sample in training.real.samples
+    ]
     low, high = min(int(low) for low, _ in ranges), max(int(high) for _, high in ranges)
     stretch = TOP / max(high - low, 1)
     return allot(terms, weights * FINE * stretch, -low * stretch, training.spec)
@@ -146,15 +148,13 @@ def _points(terms: list[Term], weights: np.ndarray, training: Training) -> list[
 def _accuracy(regression: Regression, training: Training) -> tuple[Accuracy, ...]:
     """The refitted logit's accuracy on each class, at the paper's threshold of one half and at the bad rate."""
     variables = scaled_points(regression.terms, regression.logit.beta, training.spec, raw.DECIMALS)
-    tables = [count_scores(sample, variables, None) for sample in training.real]
-    line, rate = (
-        Calibration.of(training.spec.scale),
-        regression.moments.gradient[0] / regression.moments.curvature[0, 0],
-    )
+    sides = regression.design.over(training.real.samples, variables).count_scores(variables)
+    line = Calibration.of(training.spec.scale)
+    rate = regression.moments.gradient[0] / regression.moments.curvature[0, 0]
     rows = []
-    for sample, counts in (("train", score_counts(tables, False)), ("hold-out", score_counts(tables, True))):
-        if counts and sum(counts.goods) and sum(counts.bads):
-            pds = np.array([line.pd(total / 10**raw.DECIMALS) for total in counts.totals])
+    for sample in ("train", "hold-out"):
+        if (counts := sides.get(sample)) and sum(counts.goods) and sum(counts.bads):
+            pds = probability(line.intercept + line.slope * np.array(counts.totals) / 10**raw.DECIMALS)
             for threshold in (0.5, float(rate)):
                 bads, goods = (
                     np.average(pds >= threshold, weights=counts.bads),

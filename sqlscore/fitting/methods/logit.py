@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sqlscore.fitting.design import Design, Term
 from sqlscore.fitting.methods import Fitted, Training, raw
 from sqlscore.fitting.points import scaled_points
 from sqlscore.fitting.regression import Regression, estimates
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
 from sqlscore.stats.histogram import Histogram
 from sqlscore.stats.logit import Logit
@@ -17,7 +17,7 @@ UNCLIPPED_REACH = 20
 def fit(training: Training) -> Fitted:
     spec = training.spec
     terms = [term for one in training.variables for term in _terms(one, training.histograms[one.name], spec.clip)]
-    regression = Regression(Design(training.samples, terms), terms, spec, training.screening)
+    regression = Regression(training, terms)
     regression.screen(spec.setting("max_correlation"), spec.max_vif)
     regression.select(signed=False)
     kept, logit = regression.terms, regression.logit

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError
-from sqlscore.fitting.design import Term
 from sqlscore.fitting.screening import Screening
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
 from sqlscore.stats.histogram import Histogram, weight
 

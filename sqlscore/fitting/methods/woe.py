@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlscore.fitting.design import Design, Term
 from sqlscore.fitting.methods import Fitted, Training
 from sqlscore.fitting.points import scaled_points
 from sqlscore.fitting.regression import Regression, estimates
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
+from sqlscore.model.findings import WRONG_SIGN
 
 MOST_COUNTED = 6  # a larger group is mostly rare categories, pooled unsorted
 
@@ -18,15 +19,13 @@ def fit(training: Training) -> Fitted:
     terms, logit = regression.terms, regression.logit
     for term, beta in zip(terms, logit.beta[1:], strict=True):
         if beta > 0:
-            training.screening.note(
-                f"{term.name}: forced in with the wrong sign, so its riskier bins earn more points."
-            )
+            training.screening.note(f"{term.name}: forced in with {WRONG_SIGN}, so its riskier bins earn more points.")
     return Fitted(scaled_points(terms, logit.beta, spec), estimates(terms, logit), regression.design)
 
 
 def woe_regression(training: Training, signed: bool) -> Regression:
     spec, terms = training.spec, woe_terms(training.variables)
-    regression = Regression(Design(training.samples, terms), terms, spec, training.screening)
+    regression = Regression(training, terms)
     regression.screen(spec.setting("max_correlation"), spec.max_vif)
     regression.select(signed)
     return regression

@@ -3,10 +3,9 @@
 from importlib import import_module
 
 from sqlscore.errors import log
+from sqlscore.fitting.counting import count_values
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import count_classes, is_short_of_bads
-from sqlscore.fitting.sample import Sample
-from sqlscore.fitting.screening import Screening
 from sqlscore.model.spec import Spec
 
 FAMILIES = {
@@ -21,14 +20,24 @@ FAMILIES = {
 }
 
 
-def resample(real: Profile, spec: Spec, screening: Screening) -> list[Sample]:
-    """Training rows with about `ratio` goods to one bad. No held-out row has a part in them."""
-    classes = count_classes(real.samples)
+def rebalanced(real: Profile, spec: Spec) -> Profile:
+    """Training rows with about `ratio` goods to one bad. No held-out row has a part in them.
+
+    They depend on no method, so several fits may share them.
+    """
+    if spec.resample not in FAMILIES:
+        return real
+    classes, screening = count_classes(real.samples), real.screening.copy()
     if not real.plans or not is_short_of_bads(classes, spec, screening):
-        return real.samples
+        return real.replace(screening=screening)
     log.info("Resampling by %s", spec.resample)
     screening.note(
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
         f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows."
     )
-    return import_module(f"{__name__}.{FAMILIES[spec.resample]}").resample(real, classes, spec, screening)
+    family = FAMILIES[spec.resample]
+    samples = import_module(f"{__name__}.{family}").resample(real, classes, spec, screening)
+    histograms = count_values(samples, list(real.plans.values()))
+    if family == "smote":  # its rows join the real ones, which are counted already
+        samples, histograms = [*real.samples, *samples], {n: real.histograms[n] + one for n, one in histograms.items()}
+    return Profile(samples, real.plans, histograms, screening)

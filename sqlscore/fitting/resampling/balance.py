@@ -6,6 +6,7 @@ import numpy as np
 
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
+from sqlscore.fitting.split import count_lots
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 
@@ -22,11 +23,8 @@ class Classes(Record, frozen=True):
 
 
 def count_classes(samples: Sequence[Sample]) -> Classes:
-    sums = np.zeros((2, 2))
-    for sample in samples:
-        for bad, rows, weight in sample.ask("resample/classes"):
-            sums[int(bad)] += float(rows), float(weight)
-    return Classes(int(sums[0, 0]), int(sums[1, 0]), *sums[:, 1].tolist())
+    rows, weights = sum((count_lots(sample, None, 1) for sample in samples), np.zeros((2, 2, 1)))[..., 0].tolist()
+    return Classes(*map(int, rows), *weights)
 
 
 def is_short_of_bads(classes: Classes, spec: Spec, screening: Screening) -> bool:

@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 
 from sqlscore.errors import log
-from sqlscore.fitting.counting import count_scores, score_counts
-from sqlscore.fitting.design import Design, Term
+from sqlscore.fitting.design import Design, count_scores
 from sqlscore.fitting.methods import Fitted, Training, woe
 from sqlscore.fitting.points import scaled_points
 from sqlscore.fitting.profile import Profile
@@ -15,6 +14,7 @@ from sqlscore.fitting.resampling.balance import Classes, count_classes, is_short
 from sqlscore.fitting.resampling.lots import Lottery, expressions, narrowed
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.split import salt
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.model.spec import Spec
@@ -23,14 +23,14 @@ from sqlscore.stats.logit import newton
 MEMBERS = 4  # as in Liu et al.
 
 
-def fit(training: Training, real: Profile) -> Fitted:
+def fit(training: Training) -> Fitted:
     spec, screening = training.spec, training.screening
-    plain, classes = woe.fit(training), count_classes(training.real)
+    plain, classes = woe.fit(training), count_classes(training.samples)
     if not is_short_of_bads(classes, spec, screening):
         return plain
     screening.note(f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows.")
     terms = woe.woe_terms(plain.variables)
-    real = real.replace(plans={term.name: real.plans[term.name] for term in terms})
+    real = training.real.replace(plans={term.name: training.plans[term.name] for term in terms})
     if spec.resample == "smoteboost":
         from sqlscore.fitting.resampling.smoteboost import boosted
 
@@ -66,7 +66,7 @@ def _mean_logit(terms: list[Term], start: np.ndarray, real: Profile, classes: Cl
         log.info("Fitting member %d of %d", member + 1, MEMBERS)
         factors = (min(1, spec.ratio / classes.ratio), 1.0)
         drawn = [lottery.draw(factors, salt(spec.seed, f"member {member}")) for lottery in lotteries]
-        members.append(newton(partial(Design(drawn, terms).sums, terms), start, penalty, 1e-4).beta)
+        members.append(newton(partial(Design.of(drawn, terms).sums, terms), start, penalty, 1e-4).beta)
         if spec.resample == "balance-cascade" and member + 1 < MEMBERS:
             variables = scaled_points(terms, np.mean(members, axis=0), spec)
             pool = _hardest([lottery.sample for lottery in lotteries], variables, shrink)
@@ -82,8 +82,7 @@ def _hardest(samples: list[Sample], variables: list[Variable], share: float) -> 
 
     Liu et al. keep every bad. Those above the cut would have no goods beside them, and turn the next logit round.
     """
-    counts = score_counts([count_scores(sample, variables, None) for sample in samples], held=False)
-    assert counts
+    counts = count_scores(samples, variables)["train"]
     reached = np.cumsum(counts.goods)
     cut = counts.totals[np.searchsorted(reached, share * reached[-1])]
     return [narrowed(sample, expressions(sample).scores_at_most(sample, variables, cut)) for sample in samples]

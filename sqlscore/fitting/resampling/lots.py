@@ -14,9 +14,8 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
-from sqlscore.warehouse.dialects import Sql, scratch_name
+from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import Duck
-from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.source import Source
 
 LEAST_SLOTS, MOST_SLOTS = 1000, 1_000_000
@@ -33,7 +32,7 @@ class Lottery(Record, frozen=True):
         source, sql = sample.source, expressions(sample)
         if spec.id or not source.position:
             sample = split.keyed(sample, spec)
-        if spec.id and sample.ask("fit/repeats", key=sample.key)[0][0] > 1:
+        if spec.id and split.most_repeats(sample, sample.key) > 1:
             sample = sample.replace(key=sql.mixed(sample.key, [sample.columns[plan.name] for plan in plans]))
         if not (source.position and isinstance(source.engine, Duck)):
             return cls(sample, sample)
@@ -45,17 +44,10 @@ class Lottery(Record, frozen=True):
         keys, whole = self.keys, [math.floor(factor) for factor in factors]
         slots = int(np.clip(100 / min(factors), LEAST_SLOTS, MOST_SLOTS))
         lot = keys.sql.lot(keys.key, salt, slots)
-        counts = np.zeros((2, slots + 1))
-        for bad, slot, rows in keys.ask("fit/lots", lot=lot):
-            counts[int(bad), int(slot) + 1] = rows
-        ends = [_last_slot(own.cumsum(), factor) for own, factor in zip(counts, factors, strict=True)]
+        reached = np.c_[[0, 0], split.count_lots(keys, lot, slots)[0].cumsum(axis=1)]
+        ends = [_last_slot(own, factor) for own, factor in zip(reached, factors, strict=True)]
         drawn = keys.sql.drawn(lot, keys.bad, [0, 0], ends)
-        if not counts[0, : ends[0] + 1].any() and not counts[1, : ends[1] + 1].any():
-            drawn = Sql("0")
-        elif keys is not self.sample:  # kept as one bit a row, like the hold-out
-            name = scratch_name()
-            keys.source.engine.rows(keys.sql.remember(name, keys.replace(held=drawn), keys.rows))
-            drawn = keys.sql.recall(name, self.sample.source.position)
+        drawn = split.remembered(drawn, keys, self.sample) if reached[(0, 1), ends].any() else Sql("0")
         return expressions(keys).copies(self.sample.bad, whole, drawn)
 
     def draw(self, factors: tuple[float, float], salt: int) -> Sample:
@@ -82,7 +74,7 @@ def narrowed(sample: Sample, test: Sql) -> Sample:
 
 
 def expressions(sample: Sample) -> Any:
-    return macros(sample.source.engine.dialect, "resample/lots")
+    return sample.source.engine.macros("resample/lots")
 
 
 def _last_slot(reached: np.ndarray, factor: float) -> int:

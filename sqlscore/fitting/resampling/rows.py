@@ -17,6 +17,7 @@ from sqlscore.stats.synthesis import value_positions
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import DEFAULT_ROW_MEMORY, Duck
 from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
@@ -61,7 +62,8 @@ class Rows(Record, frozen=True):
     def sample(self) -> Sample:
         """The rows in an engine of their own, which goes when the sample does."""
         first = self.real.samples[0]
-        engine = Duck(None, Access(threads=self.threads))
+        beside = first.source.engine.connection.cursor() if isinstance(first.source, Local) else None  # type: ignore[attr-defined]
+        engine = Duck(beside, Access(threads=self.threads))
         engine.log = first.source.engine.log
         own = {"sq_bad": self.bad.astype(np.int8), "sq_weight": self.weight, "sq_key": np.arange(len(self))}
         arrays, columns = {name: pa.array(values) for name, values in own.items()}, {}

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from sqlscore.fitting.design import InMemory, Term
+from sqlscore.fitting.in_memory import InMemory
 from sqlscore.fitting.methods import Training
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import Classes
 from sqlscore.fitting.resampling.rows import Rows, fetch
 from sqlscore.fitting.resampling.smote import synthetic
+from sqlscore.fitting.terms import Term
 from sqlscore.stats.boosting import Ranked, boost
 
 

@@ -1,0 +1,30 @@
+"""The columns of a regression."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sqlscore.model.bins import Variable
+from sqlscore.model.records import Record
+
+Knots = Sequence[tuple[float, float]]
+Bounds = tuple[int, int] | None
+Scorer = tuple[Sequence[Variable], Bounds]  # variables whose points add up to a total, and what that is held within
+
+
+class Term(Record, frozen=True, eq=False):
+    """A value for each bin of a variable, with a curve in place of the ranges' values."""
+
+    name: str
+    variable: Variable
+    values: np.ndarray
+    curve: Knots = ()
+    freedom: int = 1  # how many figures of the training rows its values rest on; the ridge grows with it
+
+
+def variables_of(terms: Sequence[Term]) -> list[Variable]:
+    return list({term.variable.name: term.variable for term in terms}.values())
+
+
+def point_terms(variables: Sequence[Variable]) -> list[Term]:
+    return [Term(one.name, one, np.array(one.points, float), one.curve) for one in variables]
