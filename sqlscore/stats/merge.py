@@ -1,5 +1,7 @@
 """The best merge of ordered pre-bins under a trend, exactly, by dynamic programming."""
 
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,11 +44,7 @@ def best_merge(
     gain[good + bad < max(min_count - 1e-6, 1e-9)] = -np.inf
     gain[0, -1] = single
     gain = np.round(gain, 7)
-    # rises[h, i, j] and falls[h, i, j]: whether bin [i, j) may follow bin [h, i) that way, both raw and shrunk.
-    rates = np.stack([bad / count, shrunk_rate(good, bad, prior)])
-    rises = (rates[:, None] > rates[..., None] + 1e-12).all(axis=0) | (trend == "none")
-    falls = (rates[:, None] < rates[..., None] - 1e-12).all(axis=0)
-    steps = np.where([rises, falls], 0.0, -np.inf)
+    steps = _steps(np.stack([bad / count, shrunk_rate(good, bad, prior)]), any_way=trend == "none")
 
     shapes = list(SHAPES) if trend == "auto" else ["ascending" if trend == "none" else trend]
     best = _paths(gain, steps, shapes, None)
@@ -58,31 +56,49 @@ def best_merge(
     return starts, shape if trend == "auto" else trend
 
 
-def _paths(gain: np.ndarray, steps: np.ndarray, shapes: list[str], max_bins: int | None) -> dict[str, np.ndarray]:
+def _steps(rates: np.ndarray, any_way: bool) -> list[np.ndarray]:
+    """steps[i][way, h, j - i - 1] is 0 if bin [i, j) may follow bin [h, i) that way by both rates, and else -inf."""
+    size = rates.shape[1] - 1
+    earlier, later, ends = _neighbours(size)
+    gaps = rates.reshape(2, -1).take(later, axis=1) - rates.reshape(2, -1).take(earlier, axis=1)
+    allowed = np.stack([(np.minimum(*gaps) > 1e-12) | any_way, np.maximum(*gaps) < -1e-12])
+    steps = np.array([-np.inf, 0]).take(allowed.view(np.uint8))
+    return [steps[:, start:end].reshape(2, i, size - i) for i, (start, end) in enumerate(pairwise(ends))]
+
+
+@lru_cache(maxsize=16)
+def _neighbours(size: int) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """The flat places of every two bins that meet, in the order of where they meet; and where each such run ends."""
+    below = np.less.outer(range(size + 1), range(size + 1))
+    i, h, j = np.nonzero(below.T[:, :, None] & below[:, None, :])
+    return h * (size + 1) + i, i * (size + 1) + j, np.searchsorted(i, range(size + 1)).tolist()
+
+
+def _paths(gain: np.ndarray, steps: list[np.ndarray], shapes: list[str], max_bins: int | None) -> dict[str, np.ndarray]:
     """best[shape][k, i, j] is the best path that ends with bin [i, j), its k-th; without max_bins, k is not kept."""
     names = [name for name in SHAPES if name in shapes or name in (SHAPES[shape][1] for shape in shapes)]
-    moves, origins = steps[[SHAPES[name][0] for name in names]], [names.index(SHAPES[name][1]) for name in names]
+    ways, origins = np.array([(SHAPES[name][0], names.index(SHAPES[name][1])) for name in names]).T
     size, shift = len(gain) - 1, int(max_bins is not None)
     best = np.full((len(names), max_bins or 1, size + 1, size + 1), -np.inf)
     best[:, 0, 0] = gain[0]
     for i in range(1, size):
-        before = best[:, : best.shape[1] - shift, :i, i]
-        reach = np.maximum(before, before[origins])[..., None] + moves[:, None, :i, i, i + 1 :]
-        best[:, shift:, i, i + 1 :] = reach.max(axis=2) + gain[i, i + 1 :]
+        before = best[:, : best.shape[1] - shift, :i, i, None]
+        reach = np.maximum(before, before.take(origins, axis=0)) + steps[i].take(ways, axis=0)[:, None]
+        np.add(np.maximum.reduce(reach, axis=2), gain[i, i + 1 :], out=best[:, shift:, i, i + 1 :])
     return dict(zip(names, best, strict=True))
 
 
-def _starts(best: dict[str, np.ndarray], steps: np.ndarray, shape: str, counted: bool) -> list[int]:
+def _starts(best: dict[str, np.ndarray], steps: list[np.ndarray], shape: str, counted: bool) -> list[int]:
     """Walk the best path back from its end. It need not have turned."""
     shape = max((SHAPES[shape][1], shape), key=lambda name: best[name][..., -1].max())
     ends = best[shape][..., -1]
-    k, i = map(int, np.unravel_index(ends.argmax(), ends.shape))
+    k, i = divmod(int(ends.argmax()), ends.shape[1])
     starts, j = [i], ends.shape[1] - 1
     while i:
         k -= counted
         way, origin = SHAPES[shape]
-        choices = np.stack([best[shape][k, :i, i], best[origin][k, :i, i]]) + steps[way, :i, i, j]
-        turned, h = np.unravel_index(choices.argmax(), choices.shape)
-        shape, i, j = origin if turned else shape, int(h), i
+        choices = np.array([best[shape][k, :i, i], best[origin][k, :i, i]]) + steps[i][way, :, j - i - 1]
+        turned, h = divmod(int(choices.argmax()), i)
+        shape, i, j = origin if turned else shape, h, i
         starts.append(i)
     return starts[::-1]
