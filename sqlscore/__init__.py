@@ -15,7 +15,7 @@ _HOMES = {
     "SqlscoreError": "errors",
     "bin": "fitting.explore",
     "calibrate": "fitting.revise",
-    "compare": "validation.compare",
+    "compare": "validation.comparing.compare",
     "export": "scoring.export",
     "fit": "fitting.fit",
     "import_card": "importing.card",

@@ -16,7 +16,7 @@ from sqlscore.model.storage import load as load
 from sqlscore.scoring.export import export as export
 from sqlscore.scoring.proof.verify import verify as verify
 from sqlscore.scoring.score import score as score
-from sqlscore.validation.compare import compare as compare
+from sqlscore.validation.comparing.compare import compare as compare
 from sqlscore.validation.monitor import monitor as monitor
 from sqlscore.validation.report import report as report
 from sqlscore.validation.report.bins_chart import plot as plot

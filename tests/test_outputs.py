@@ -115,3 +115,19 @@ def test_a_replaced_file_keeps_its_rights(folder, run):
     (folder / "old.csv").chmod(0o600)
     assert run("score", "m.json", "loans.csv", "-o", "old.csv").status == 0
     assert (folder / "old.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_from_python_too_the_log_never_lands_in_an_input(loans_card, loans, tmp_path):
+    model, rejects = tmp_path / "model.json", tmp_path / "rejects.csv"
+    loans_card.save(model)
+    loans.to_csv(rejects)
+    before = model.read_bytes(), rejects.read_bytes()
+    for call in (
+        lambda: sqlscore.validate(model, loans, log_sql=model),
+        lambda: sqlscore.validate(loans_card, loans, against=model, log_sql=model),
+        lambda: sqlscore.monitor(model, loans, log_sql=model),
+        lambda: sqlscore.fit(loans, "bad", rejects=rejects, log_sql=rejects),
+    ):
+        with pytest.raises(sqlscore.DataError, match="also an input"):
+            call()
+    assert (model.read_bytes(), rejects.read_bytes()) == before

@@ -15,6 +15,7 @@ from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.screens import screen_alone
 from sqlscore.fitting.split import hold_out
 from sqlscore.model.card import Calibration, Card
+from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
 
 UNDERSAMPLERS = ("under", "fisher-under")
@@ -24,6 +25,7 @@ MORE_GOODS = 4  # how many times as many goods the next try keeps
 def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, rejects: Any = None, **options: Any) -> Card:
     """Fit a scorecard on a file, a frame, or a table in `db`. The options are the spec file's keys, and overrule it."""
     log.info("Reading the data")
+    refuse_overwriting(options.get("log_sql"), rejects)
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         samples = [hold_out(sample, settings)]
         if rejects is not None:
@@ -73,7 +75,7 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
     screening = resampled.screening.copy()
     log.info("Binning %d columns", len(real.plans))
     variables = screen_alone(binned(resampled.replace(screening=screening), spec), real.samples[0], spec, screening)
-    training = Training(resampled.samples, real.plans, resampled.histograms, screening, real, variables, spec)
+    training = Training(resampled.samples, resampled.plans, resampled.histograms, screening, real, variables, spec)
     method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
     fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)
     screening.note(*doubts({one.name: real.histograms[one.name] for one in fitted.variables}, spec))

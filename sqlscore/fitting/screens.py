@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError
-from sqlscore.fitting.binning import bin_counts
+from sqlscore.fitting.binning import bin_counts, binned
 from sqlscore.fitting.in_sql import InSql
+from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.fitting.terms import Term
@@ -33,14 +34,10 @@ def screen_alone(variables: Sequence[Variable], sample: Sample, spec: Spec, scre
     ):
         counts, iv = bin_counts(variable), variable.iv or 0
         screening.saw(variable.name, iv=iv)
-        ranked = counts[np.argsort(-shrunk_rate(counts[:, GOODS], counts[:, BADS], (0, 0)))]
-        own_auc = auc(ranked[:, GOODS], ranked[:, BADS])
         if spec.column(variable.name).force:
             kept.append(variable)
-        elif own_auc > spec.leak_auc:
-            reason = f"{LEAK}: alone it has AUC {own_auc:.3f}; --force overrules this"
-            screening.drop(variable.name, reason)
-            screening.note(f"{variable.name}: set aside as {reason}.")
+        elif _drop_if_leak(variable, spec, screening):
+            continue
         elif (weight(counts) > 0).sum() < 2:
             screening.drop(variable.name, "one bin: no split under its trend and limits adds evidence")
         elif iv < spec.setting("min_iv"):
@@ -53,6 +50,33 @@ def screen_alone(variables: Sequence[Variable], sample: Sample, spec: Spec, scre
     if not kept:
         raise screening.nothing_left()
     return kept
+
+
+def without_leaks(real: Profile, spec: Spec) -> Profile:
+    """The leak screen before any resampling, which can hide a leak. Bins never rank better than their buckets do."""
+    suspects = {
+        name: real.plans[name]
+        for name, one in real.histograms.items()
+        if _own_auc(np.vstack([one.counts, *one.levels.values(), one.missing])) > spec.leak_auc
+        and not spec.column(name).force
+    }
+    variables = binned(real.replace(plans=suspects, screening=real.screening.copy()), spec)
+    leaks = [one.name for one in variables if _drop_if_leak(one, spec, real.screening)]
+    return real.replace(plans={name: plan for name, plan in real.plans.items() if name not in leaks})
+
+
+def _drop_if_leak(variable: Variable, spec: Spec, screening: Screening) -> bool:
+    if (own_auc := _own_auc(bin_counts(variable))) > spec.leak_auc:
+        reason = f"{LEAK}: alone it has AUC {own_auc:.3f}; --force overrules this"
+        screening.saw(variable.name, iv=variable.iv)
+        screening.drop(variable.name, reason)
+        screening.note(f"{variable.name}: set aside as {reason}.")
+    return own_auc > spec.leak_auc
+
+
+def _own_auc(counts: np.ndarray) -> float:
+    ranked = counts[np.argsort(-shrunk_rate(counts[:, GOODS], counts[:, BADS], (0, 0)))]
+    return auc(ranked[:, GOODS], ranked[:, BADS])
 
 
 def _stable(variables: list[Variable], sample: Sample, spec: Spec, screening: Screening) -> list[Variable]:

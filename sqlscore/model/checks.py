@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from sqlscore.model.options import Positive, Rate, Share, Stability, Value, doc
+from sqlscore.model.options import Positive, Rate, Score, Share, Stability, Value, doc
 
 
 class Checks(Stability, frozen=True, kw_only=True):
@@ -33,9 +33,7 @@ class Checks(Stability, frozen=True, kw_only=True):
 
 
 class Validation(Checks, frozen=True, kw_only=True):
-    cutoff: Annotated[
-        Annotated[float, Meta(ge=-1e9, le=1e9)] | None, doc("The lowest approved score; by default the model's.")
-    ] = None
+    cutoff: Annotated[Score | None, doc("The lowest approved score; by default the model's.")] = None
     gain: Annotated[Positive | None, doc("What an approved good earns; with --loss, gives profits.")] = None
     loss: Annotated[Positive | None, doc("What an approved bad costs.")] = None
     beta: Annotated[Positive, doc("How many times more recall counts than precision, in F-beta.")] = 1.0

@@ -8,6 +8,7 @@ import numpy as np
 
 from sqlscore.errors import ModelError, counted
 from sqlscore.model.checks import Monitoring
+from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
@@ -30,6 +31,7 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
     """The PSI of the score and of each variable in each period of `by`, and outcomes where the data has a target."""
     card = load(model)
     checks, access, reading = parse_options(options, Monitoring, Access, Reading)
+    refuse_overwriting(access.log_sql, model)
     bases = required_baselines(card)
     if checks.id and not card.ratings:
         raise ModelError("This card has no ratings to migrate between. Import it with ratings, or drop --id.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlscore.errors import DataError
 from sqlscore.model.checks import Validation
+from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
@@ -32,6 +33,7 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
     """Test a card's ranking, pd, stability and cut-off on labelled rows; `against` compares it with another card."""
     card, other = load(model), None if against is None else load(against)
     checks, access, reading = parse_options(options, Validation, Access, Reading)
+    refuse_overwriting(access.log_sql, model, against)
     review = Review("validate", card, TABLES)
     with open_source(data, access, reading) as source:
         sample, spec = read_rows(source, card, checks, labelled_only=True)

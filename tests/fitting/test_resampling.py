@@ -238,3 +238,11 @@ def test_undersampling_keeps_more_goods_where_it_would_leave_no_variable(name):
     assert f"ratio was raised to {card.spec.ratio:g}" in " ".join(card.notes) and card.spec.ratio > 1
     spec = tomllib.loads(sqlscore.init(frame, "bad", resample=name, holdout=0))
     assert sqlscore.fit(frame, spec=spec).fingerprint == card.fingerprint
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_resampling_hides_no_leak(loans, name):
+    arrears = (2.8 * loans["bad"] + np.random.default_rng(0).normal(size=len(loans))).round(2)
+    plain, card = (sqlscore.fit(loans.assign(arrears=arrears), "bad", resample=one) for one in ("none", name))
+    assert card.screening[-1] == plain.screening[-1]
+    assert "a likely leak" in card.screening[-1].reason

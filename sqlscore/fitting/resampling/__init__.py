@@ -6,6 +6,7 @@ from sqlscore.errors import log
 from sqlscore.fitting.counting import count_values
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import count_classes, is_short_of_bads
+from sqlscore.fitting.screens import without_leaks
 from sqlscore.model.spec import Spec
 
 FAMILIES = {
@@ -28,8 +29,9 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
     if spec.resample not in FAMILIES:
         return real
     classes, screening = count_classes(real.samples), real.screening.copy()
+    real = without_leaks(real.replace(screening=screening), spec)
     if not real.plans or not is_short_of_bads(classes, spec, screening):
-        return real.replace(screening=screening)
+        return real
     log.info("Resampling by %s", spec.resample)
     screening.note(
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "

@@ -16,7 +16,7 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.split import salt
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import Spec
-from sqlscore.validation.compare_trials import Trial
+from sqlscore.validation.comparing.trials import Trial
 
 PENALTIES = np.arange(1, 5.5, 0.5).tolist()
 WIDTHS = np.arange(0.5, 3.5, 0.5).tolist()  # σ²; the paper's 0 is undefined

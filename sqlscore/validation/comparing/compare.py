@@ -1,4 +1,4 @@
-"""Methods by resamplers, each judged on the same untouched rows."""
+"""The fits of a comparison, and what came of them."""
 
 import os
 from collections import defaultdict
@@ -19,7 +19,7 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
-from sqlscore.validation.compare_trials import Trial, figures, held_out, try_card
+from sqlscore.validation.comparing.trials import Trial, figures, held_out, try_card
 from sqlscore.validation.result import Finding, Result
 
 METHODS = ("logit", "woe")
@@ -43,7 +43,7 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
             for key, trial in _try_all(real, held, lineup, threshold).items():
                 trials[key].append(trial)
             if wanted.svm:
-                from sqlscore.validation.compare_svm import try_svm
+                from sqlscore.validation.comparing.svm import try_svm
 
                 trial, cells = try_svm(real, held, settings)
                 trials["svm", "none"].append(trial)
@@ -124,7 +124,7 @@ def _card(real: Profile, spec: Spec, resampled: Profile) -> Card | None:
 
 
 def _paper_order(sample: Sample, lineup: Lineup, spec: Spec) -> dict[tuple[str, str], float | None]:
-    from sqlscore.validation.compare_paper_order import PaperOrder
+    from sqlscore.validation.comparing.paper_order import PaperOrder
 
     order, claims = PaperOrder(sample, spec), {}
     for resample in (name for name in lineup if name not in ("none", *ENSEMBLES)):

@@ -1,0 +1,1 @@
+"""Methods by resamplers, each judged on the same untouched rows."""
