@@ -45,8 +45,7 @@ def score(
         if into:
             _create_table(card, source, wanted, into, replace)
         elif output:
-            query = source_query(card, source, wanted)
-            _note_unseen(write_scores(source.engine, query, output, wanted.reasons, access.threads))
+            _note_unseen(write_scores(card, source, wanted, output, access.threads))
         else:
             return _frame(card, source, wanted, data)
     return None
