@@ -8,6 +8,8 @@ import time
 import duckdb
 import pytest
 
+import sqlscore
+
 resource = pytest.importorskip("resource")
 ENDLESS = "SELECT loans.* FROM range(10000000000) JOIN loans ON loan_id = 100001 + range % 5000"
 

@@ -17,7 +17,7 @@ SMOTES = ["smote", "borderline-1", "borderline-2", "mwmote"]
 
 def resampled(frame, name, **options):
     """The last sample that a resampler gives, as a frame with each row's weight, and its notes."""
-    with open_sample(frame, None, {"target": "bad", "resample": name, **options}) as (sample, spec):
+    with open_sample(frame, None, {"target": "bad", "resample": name, "leak_auc": 1, **options}) as (sample, spec):
         real = profile([sample], spec)
         new = rebalanced(real, spec)
         found = rows.fetch(real, "test", 1, 0, samples=new.samples[-1:])
