@@ -5,6 +5,7 @@ Peak memory and AUC read "ours / theirs". The exit status is 1 if a case could n
 """
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -53,6 +54,7 @@ def print_setting(bench):
 def main():
     given = parse()
     given.folder.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(ROOT / "sqlscore", quiet=1)  # as pip does, and has done for the peers
     sys.path.insert(0, str(ROOT))  # for tests.engines
     with tempfile.TemporaryDirectory(dir=given.folder) as scratch:
         bench = Bench(given.peers, given.folder.resolve(), Path(scratch).resolve(), given.scale, max(1, given.repeat))
