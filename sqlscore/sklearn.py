@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from sqlscore.errors import DataError, SpecError, listed, log
 from sqlscore.fitting.binning import binned
 from sqlscore.fitting.fit import fit
-from sqlscore.fitting.profile import open_sample, profile
+from sqlscore.fitting.profile import profile
+from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.model.bins import value_text
 from sqlscore.model.card import Card

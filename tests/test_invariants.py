@@ -82,6 +82,24 @@ def test_threads_and_file_format_change_nothing(method, tmp_path):
     assert len({sqlscore.fit(data, "bad", method=method, threads=n).fingerprint for data, n in forms}) == 1
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("row_memory", [10**9, 0], ids=["kept", "streamed again"])
+def test_a_long_file_in_many_batches_gives_the_card_of_plain_sql(method, row_memory, tmp_path, monkeypatch):
+    limits = {"warehouse.duck.SMALL_RESULT": 0, "warehouse.duck.BATCH_ROWS": 700, "fitting.in_memory.LONG_FILE": 0}
+    limits |= {"warehouse.duck.DEFAULT_ROW_MEMORY": row_memory, "fitting.in_memory.COLUMNS_A_STREAM": 2}
+    for name, limit in (limits | {"fitting.in_memory.BLOCK_ROWS": 300, "fitting.in_memory.BLOCKS_AT_ONCE": 3}).items():
+        monkeypatch.setattr(f"sqlscore.{name}", limit)
+    frame = portfolio(5, 3000).drop(columns="owner").assign(loan=range(3000), w=np.arange(3000) % 3 + 1.0)
+    frame["bad"] = frame["bad"].mask(frame["loan"] % 17 == 0)
+    frame.to_parquet(tmp_path / "a.parquet", row_group_size=450)
+    options = {"target": "bad", "id": "loan", "weight": "w", "special": [-9], "method": method}
+    streamed, in_sql = (
+        sqlscore.fit(tmp_path / "a.parquet", **options),
+        sqlscore.fit("loans", db=sqlite_of(frame), **options),
+    )
+    assert (streamed.fingerprint, streamed.samples) == (in_sql.fingerprint, in_sql.samples)
+
+
 @pytest.mark.parametrize("ids", [np.arange(1500), [f"L{n}" for n in range(1500)]], ids=["number", "text"])
 def test_with_an_id_the_hold_out_ignores_row_order_and_engine(ids):
     frame = portfolio().drop(columns="owner").assign(loan=ids)

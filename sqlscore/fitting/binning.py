@@ -8,7 +8,7 @@ import numpy as np
 
 from sqlscore.errors import SpecError, listed, suggest
 from sqlscore.fitting.counting import Plan
-from sqlscore.fitting.design import with_counts
+from sqlscore.fitting.evidence import with_counts, with_evidence
 from sqlscore.fitting.profile import Profile, typed_value
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.bins import MISSING_WORDS, Bin, Variable, value_text
@@ -17,7 +17,7 @@ from sqlscore.model.spec import ColumnSpec, Spec
 from sqlscore.stats import cuts as cutting
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, Histogram, total, weight
 from sqlscore.stats.merge import best_merge
-from sqlscore.stats.woe import divergence, shrunk_rate, woe
+from sqlscore.stats.woe import shrunk_rate
 from sqlscore.warehouse.render import STRAY
 
 Counted = list[tuple[Bin, np.ndarray]]
@@ -234,25 +234,3 @@ def binned(counted: Profile, spec: Spec) -> list[Variable]:
     """Every usable column as a variable. Notes go to the profile's screening."""
     histograms, screening = counted.histograms, counted.screening
     return [Binner(plan, histograms[name], spec, screening).variable() for name, plan in counted.plans.items()]
-
-
-def bin_counts(variable: Variable) -> np.ndarray:
-    return np.array([(one.rows, one.goods, one.bads) for one in variable.bins])
-
-
-def half_row(counts: np.ndarray) -> float:
-    """What raw WOE adds to a bin that lacks a class: 0.5, or less where a row weighs less than 1."""
-    return 0.5 * min(1, weight(counts).sum() / counts[:, ROWS].sum())
-
-
-def raw_iv(variable: Variable) -> float:
-    counts = bin_counts(variable)
-    return divergence(counts[:, GOODS], counts[:, BADS], half_row(counts))
-
-
-def with_evidence(variable: Variable, spec: Spec) -> Variable:
-    """The variable with its raw IV and the WOE that a fit uses. The unseen bin's is 0, whatever it holds."""
-    counts = bin_counts(variable)
-    scaled = counts * counts[:, ROWS].sum() / weight(counts).sum()
-    fitted = woe(scaled[:, GOODS], scaled[:, BADS], spec.setting("shrinkage"))
-    return variable.with_bins(woe=[*fitted[:-1].tolist(), 0.0]).replace(iv=raw_iv(variable))

@@ -7,6 +7,7 @@ from operator import add
 
 import numpy as np
 
+from sqlscore.fitting.evidence import with_counts
 from sqlscore.fitting.in_memory import InMemory
 from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.sample import Sample
@@ -82,11 +83,6 @@ def count_pairs(
 
 def _part(sample: Sample, terms: Sequence[Term]) -> InSql:
     return InMemory(sample, terms) if isinstance(sample.source.engine, Duck) else InSql(sample)
-
-
-def with_counts(variable: Variable, counts: np.ndarray) -> Variable:
-    rows, goods, bads = counts.T.tolist()
-    return variable.with_bins(rows=map(round, rows), goods=goods, bads=bads)
 
 
 def _side(tables: Sequence[np.ndarray], held: bool) -> ScoreCounts | None:

@@ -1,32 +1,18 @@
 """Numbers that may not be amounts: dates saved as day numbers, and special codes that nobody declared."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from sqlscore.errors import listed
 from sqlscore.model.bins import value_text
-from sqlscore.model.findings import words
 from sqlscore.model.spec import Spec
-from sqlscore.stats.histogram import ROWS, Histogram
+from sqlscore.stats.histogram import Histogram
 
-DATE_NAME = re.compile(r"^(date|dt) |(?<!\bto )\b(date|dt|dob|datetime|timestamp)$")
-SPAN_NAME = re.compile(r"\b(since|until|days|months|years|diff)\b")
 # -9 to -7, -99 to -97 and so on; and from four digits, 9996 to 9999 with either sign.
 CODES = [last - 10**digits for digits in range(1, 16) for last in (1, 2, 3)]
 CODES += [sign * (10**digits - last) for digits in range(4, 16) for last in (1, 2, 3, 4) for sign in (1, -1)]
 DAY_NUMBERS = {"Excel": (32_874, 51_136), "SAS": (10_958, 29_221)}  # the years 1990 to 2039
-
-
-def is_named_date(name: str, histogram: Histogram) -> bool:
-    """Whether numbers with a date's name also lie as dates do: far from 0 for their spread, unlike amounts."""
-    spelled, positive = words(name).strip(), histogram.low > 0
-    if not DATE_NAME.search(spelled) or SPAN_NAME.search(spelled) or not positive.any():
-        return False
-    reached = histogram.counts[positive, ROWS].cumsum()
-    low, high = histogram.low[positive][np.searchsorted(reached, np.array([0.05, 0.95]) * reached[-1])]
-    return bool(low >= max(1900, high / 4))
 
 
 def doubts(histograms: Mapping[str, Histogram], spec: Spec) -> Iterator[str]:

@@ -4,11 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from sqlscore.errors import log
-from sqlscore.fitting.binning import bin_counts, binned, half_row
+from sqlscore.fitting.binning import binned
 from sqlscore.fitting.counting import COLUMNS_A_QUERY, runs
+from sqlscore.fitting.evidence import bin_counts, half_row
 from sqlscore.fitting.fit import UNDERSAMPLERS, fit_profile
-from sqlscore.fitting.profile import open_sample, profile
+from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import rebalanced
+from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.spec_writer import spec_text
 from sqlscore.fitting.split import hold_out

@@ -5,12 +5,14 @@ from typing import Any
 
 from sqlscore.errors import log
 from sqlscore.fitting import finishing
-from sqlscore.fitting.binning import binned, raw_iv
+from sqlscore.fitting.binning import binned
 from sqlscore.fitting.doubts import doubts
+from sqlscore.fitting.evidence import raw_iv
 from sqlscore.fitting.methods import Fitted, Training
-from sqlscore.fitting.profile import Profile, open_sample, profile
+from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.rejects import with_rejects
 from sqlscore.fitting.resampling import rebalanced
+from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.screens import screen_alone
 from sqlscore.fitting.split import hold_out

@@ -1,35 +1,19 @@
 """Which columns can be variables at all, and their histograms."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from sqlscore.errors import DataError, SpecError
+from sqlscore.fitting import unusable
 from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values, refine
-from sqlscore.fitting.doubts import is_named_date
-from sqlscore.fitting.sample import Sample, label
+from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.model.bins import value_text
-from sqlscore.model.disk import refuse_overwriting
-from sqlscore.model.options import Access
-from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
-from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
-from sqlscore.stats.histogram import ROWS, Histogram
+from sqlscore.model.spec import Spec
+from sqlscore.stats.histogram import Histogram
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.opening import open_source
 from sqlscore.warehouse.render import STRAY
-from sqlscore.warehouse.source import Source
-
-USUAL_LEVELS = 1000
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid)$|^id[\W_])|[a-z]I[dD]$")
-ROW_NUMBER_NAME = re.compile(r"(?i)index|row|column\d+|unnamed: \d+")  # also any column of a file without a header
-DATE_NUMBER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
-DATE_TEXT = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d\d?:.*)?")
-NUMBER_TEXT = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?%?")
 
 
 class Profile(Record, frozen=True):
@@ -39,17 +23,6 @@ class Profile(Record, frozen=True):
     plans: dict[str, Plan]
     histograms: dict[str, Histogram]
     screening: Screening
-
-
-@contextmanager
-def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iterator[tuple[Sample, Spec]]:
-    """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
-    wanted, access = parse_options(options, Spec, Access, spec=spec)
-    refuse_overwriting(access.log_sql, spec)
-    with open_source(data, access, wanted) as source:
-        wanted = _respelled(wanted, source)
-        source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
-        yield label(source, wanted).replace(columns=source.columns), wanted
 
 
 def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
@@ -89,9 +62,9 @@ def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
                 f"Column {name!r} has {histogram.too_many:,} categories; the limit is {MOST_LEVELS:,}. "
                 "Group them first."
             )
-        if reason := _constant(histogram) or (None if vouched else _unfit_text(histogram, plans[name])):
+        if reason := unusable.constant(histogram) or (None if vouched else unusable.unfit(histogram, plans[name])):
             reasons[name] = reason
-        elif not vouched and (needed := _distinct_if_identifier(name, histogram)):
+        elif not vouched and (needed := unusable.distinct_if_identifier(name, histogram)):
             suspects[name] = needed
     if suspects:
         distinct = samples[0].ask("fit/distinct", columns=[plans[name] for name in suspects])[0]
@@ -115,27 +88,6 @@ def typed_value(value: object, plan: Plan) -> Any:
         raise SpecError(f"Column {plan.name!r} holds numbers, so {value!r} cannot be one of its values.") from None
 
 
-def _respelled(spec: Spec, source: Source) -> Spec:
-    single = ("target", "weight", "id", "date", "holdout_column")
-    fields: dict[str, Any] = {key: source.find(getattr(spec, key)).name for key in single if getattr(spec, key)}
-    fields |= {
-        key: tuple(source.find(name).name for name in getattr(spec, key)) for key in ("exclude", "only", "force")
-    }
-    columns: dict[str, ColumnSpec] = {}
-    for name, one in spec.columns.items():
-        if columns.setdefault(source.find(name).name, one) is not one:
-            raise SpecError(f"The spec has two tables for column {source.find(name).name!r}. Merge them.")
-    return spec.replace(columns=columns, **fields)
-
-
-def _declared_kind(column: ColumnSpec) -> str | None:
-    """What the spec says of how to read a column of text."""
-    values = [value for group in column.groups or () for value in group]
-    if any(isinstance(value, str) and value not in ("true", "false") for value in values):
-        return "text"
-    return "category" if column.is_category else "number" if column.cuts else column.type
-
-
 def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
     wanted = spec.column(column.name)
     if column.kind != "number" and (wanted.type == "number" or wanted.cuts is not None):
@@ -146,43 +98,3 @@ def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
     codes = spec.special if wanted.special is None else [code for group in wanted.special for code in group]
     codes = [*dict.fromkeys(typed_value(code, plan) for code in codes), *[STRAY] * stray]
     return plan.replace(codes=tuple(codes), cuts=wanted.cuts or ())
-
-
-def _constant(histogram: Histogram) -> str | None:
-    values = len(histogram.levels) + len(histogram.low) + int((histogram.low < histogram.high).sum())
-    if histogram.too_many or values + (histogram.missing[ROWS] > 0) > 1:
-        return None
-    return "constant" if values else "empty"
-
-
-def _unfit_text(histogram: Histogram, plan: Plan) -> str | None:
-    if plan.kind != "text":
-        edges = np.union1d(histogram.low, histogram.high)
-        is_date = len(edges) > 2 and all(DATE_NUMBER.fullmatch(value_text(edge)) for edge in edges)
-        is_date |= is_named_date(plan.name, histogram)
-        return 'dates as numbers; type = "number" overrules this' if is_date else None
-    levels = histogram.too_many or len(histogram.levels)
-    if not histogram.too_many:
-        if sum(bool(DATE_TEXT.fullmatch(level)) for level in histogram.levels) > 0.9 * levels:
-            return 'dates as text; type = "category" overrules this'
-        if levels > 50 and sum(bool(NUMBER_TEXT.fullmatch(level)) for level in histogram.levels) > 0.9 * levels:
-            return f'{levels:,} numbers or codes as text; type = "number" or "category" says which'
-    if levels > USUAL_LEVELS or levels >= max(20, (histogram.total - histogram.missing)[ROWS] / 2):
-        overrule = "" if histogram.too_many else '; type = "category" overrules this'
-        return f"an identifier or free text, with {levels:,} distinct values{overrule}"
-    return None
-
-
-def _distinct_if_identifier(name: str, histogram: Histogram) -> float | None:
-    """How many distinct values would show a column of whole numbers to be an identifier; None if it cannot be one."""
-    rows, widths = histogram.counts[:, ROWS], histogram.high - histogram.low + 1
-    edges = np.r_[histogram.low, histogram.high]
-    if rows.sum() < 20 or (edges % 1).any() or np.abs(edges).max() > 1e40:
-        return None
-    if ID_NAME.search(name):
-        return min(rows.sum() / 4, USUAL_LEVELS) if len(rows) >= 20 or widths.sum() >= 20 else None
-    # Amounts this crowded would repeat by chance; and long numbers of one length are seldom amounts.
-    crowded = rows.sum() ** 2 / 40 > histogram.high[-1] - histogram.low[0] + 1
-    crowded |= bool(ROW_NUMBER_NAME.fullmatch(name)) and rows.sum() >= 500
-    long = histogram.low[0] >= 1e7 and len(str(int(histogram.low[0]))) == len(str(int(histogram.high[-1])))
-    return rows.sum() if (crowded or long) and (rows <= widths).all() else None

@@ -1,15 +1,21 @@
 """A source's rows with their outcome and weight."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import field
 
-from sqlscore.errors import DataError, listed, suggest
+from sqlscore.errors import DataError, SpecError, listed, suggest
 from sqlscore.model.bins import MISSING_WORDS, value_text
+from sqlscore.model.disk import refuse_overwriting
+from sqlscore.model.options import Access
+from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
-from sqlscore.model.spec import Spec
+from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.opening import open_source
 from sqlscore.warehouse.render import STRAY
 from sqlscore.warehouse.source import Source
 
@@ -36,6 +42,17 @@ class Sample(Record, frozen=True):
     def sql(self) -> Any:
         """The macros that label rows and draw lots, in this sample's dialect."""
         return self.source.engine.macros("macros/split")
+
+
+@contextmanager
+def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iterator[tuple[Sample, Spec]]:
+    """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
+    wanted, access = parse_options(options, Spec, Access, spec=spec)
+    refuse_overwriting(access.log_sql, spec)
+    with open_source(data, access, wanted) as source:
+        wanted = _respelled(wanted, source)
+        source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
+        yield label(source, wanted).replace(columns=source.columns), wanted
 
 
 def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
@@ -121,3 +138,24 @@ def _meaning(value: object) -> float | str:
 
 def _shown(values: list[Any]) -> str:
     return listed(map(value_text, values))
+
+
+def _respelled(spec: Spec, source: Source) -> Spec:
+    single = ("target", "weight", "id", "date", "holdout_column")
+    fields: dict[str, Any] = {key: source.find(getattr(spec, key)).name for key in single if getattr(spec, key)}
+    fields |= {
+        key: tuple(source.find(name).name for name in getattr(spec, key)) for key in ("exclude", "only", "force")
+    }
+    columns: dict[str, ColumnSpec] = {}
+    for name, one in spec.columns.items():
+        if columns.setdefault(source.find(name).name, one) is not one:
+            raise SpecError(f"The spec has two tables for column {source.find(name).name!r}. Merge them.")
+    return spec.replace(columns=columns, **fields)
+
+
+def _declared_kind(column: ColumnSpec) -> str | None:
+    """What the spec says of how to read a column of text."""
+    values = [value for group in column.groups or () for value in group]
+    if any(isinstance(value, str) and value not in ("true", "false") for value in values):
+        return "text"
+    return "category" if column.is_category else "number" if column.cuts else column.type

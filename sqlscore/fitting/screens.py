@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError
-from sqlscore.fitting.binning import bin_counts, binned
+from sqlscore.fitting.binning import binned
+from sqlscore.fitting.evidence import bin_counts
 from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.sample import Sample

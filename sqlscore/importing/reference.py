@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting import finishing
-from sqlscore.fitting.binning import with_evidence
 from sqlscore.fitting.design import Design
+from sqlscore.fitting.evidence import with_evidence
 from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.model.card import Card

@@ -91,7 +91,6 @@ class Duck(Engine):
                     wait([running], 0.05)
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
-
         with self.translating():
             try:
                 self.record(sql)

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.fitting.profile import open_sample, profile
+from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, rows
+from sqlscore.fitting.sample import open_sample
 from sqlscore.model.spec import ENSEMBLES
 
 EVERY = [*FAMILIES, *ENSEMBLES]

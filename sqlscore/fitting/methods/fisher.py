@@ -3,7 +3,7 @@
 import numpy as np
 
 from sqlscore.errors import SpecError, listed
-from sqlscore.fitting.binning import bin_counts
+from sqlscore.fitting.evidence import bin_counts
 from sqlscore.fitting.methods import Fitted, Training, raw
 from sqlscore.fitting.points import allot, scaled_points
 from sqlscore.fitting.regression import Regression, estimates

@@ -8,10 +8,10 @@ import msgspec
 
 from sqlscore.errors import DataError, SpecError, log
 from sqlscore.fitting.fit import fit_scores
-from sqlscore.fitting.profile import Profile, open_sample, profile
+from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.resampling.balance import Classes, count_classes
-from sqlscore.fitting.sample import Sample
+from sqlscore.fitting.sample import Sample, open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.split import draw, hold_out
 from sqlscore.model.card import Card
