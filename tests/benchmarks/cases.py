@@ -86,7 +86,7 @@ def scoring(b):
         return b.ours("call", command=command, arguments=[model, data], **options)
 
     plain, theirs = run("score", keep=[]), long_optbinning(b)
-    report("Score 1M", plain, theirs["scoring"], faster=5)
+    report("Score 1M", long_fit(b)["scoring"], theirs["scoring"], faster=5)
     report("With four reasons, against without", run("score", keep=[], reasons=4), plain, within=3)
     report("Validate 1M, against scoring", run("validate", imports=STATISTICS), plain, within=3)
     report("Score one row, repeatedly", b.ours("score_rows", model=model, data=test), theirs["row"], faster=1)
@@ -104,12 +104,17 @@ def gmsc(b):
     with (Path(os.environ["SQLSCORE_DATA"]) / "gmsc.csv").open() as lines:
         Path(data).write_text("".join(islice(lines, 1 + b.rows(150_000))))
     given = GMSC | {"arguments": [data], "imports": RESAMPLING}
-    ours = b.ours("call", command="fit", resample="smote", **given)
-    theirs = b.theirs("resampled", data=data, fits={"smote": ["woe"]}, **GMSC)
-    report("smote on gmsc, against imbalanced-learn and optbinning", ours, theirs, faster=5, note="own hold-outs")
     nine = {"none": ["logit"]} | dict.fromkeys(("over", "under", "both", "smote"), ("logit", "woe"))
-    ours, theirs = b.ours("call", command="compare", **given), b.theirs("resampled", data=data, fits=nine, **GMSC)
-    report("compare on gmsc, against the same", ours, theirs, faster=5, note="ours fits those nine and plain woe")
+    flags = [data, "--target", GMSC["target"], *(f"--special={code}" for code in GMSC["special"])]
+    for name, command, options, fits, note in (
+        ("smote", "fit", {"resample": "smote"}, {"smote": ["woe"]}, "own hold-outs"),
+        ("compare", "compare", {}, nine, "ours fits those nine and plain woe"),
+    ):
+        ours, theirs = b.ours("call", command=command, **options, **given), {"data": data, "fits": fits} | GMSC
+        case = f"{name} on gmsc, against imbalanced-learn and optbinning"
+        report(case, ours, b.theirs("resampled", **theirs), faster=5, note=note)
+        whole = b.cli(command, *flags, *(["--resample=smote", "-o", b.output("gmsc.json")] if options else []))
+        report("The same, whole process", whole, b.theirs("resampled", whole=True, **theirs), faster=5)
 
 
 def against_woe(b, name, command, *arguments, **options):

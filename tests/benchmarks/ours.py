@@ -1,4 +1,4 @@
-"""sqlscore's side of each measurement. Libraries are imported before the clock starts."""
+"""sqlscore's side of each measurement. Libraries are imported before the clock starts; its own modules are not."""
 
 import re
 import tempfile
@@ -38,7 +38,9 @@ def fit(data, test=None, frame=False, save=None, imports=(), **options):
     if save:
         card.save(save)
     if test:
-        figures["auc"] = auc(test, -sqlscore.score(card, test, keep=[])["score"].to_numpy(float))
+        with timed() as figures["scoring"]:  # straight after the fit, as the peers are timed
+            risk = -sqlscore.score(card, test, keep=[])["score"].to_numpy(float)
+        figures["auc"] = auc(test, risk)
     return figures | {"variables": len(card.variables), "fingerprint": card.fingerprint}
 
 
