@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from sqlscore.model.records import Record
 
 ROUNDS = 200
 NEW_ROWS_A_ROUND = 5000
+MOST_CELLS = 4096
 
 
 class Ranked(Record, frozen=True):
@@ -28,14 +30,16 @@ def boost(
     """
     votes = [np.zeros(size) for size in sizes]
     groups, new_share = (goods, bads, new), new.weight.sum() / (new.weight.sum() + bads.weight.sum())
-    weights = [group.weight.astype(float) for group in groups]
+    weights, bundles = [group.weight.astype(float) for group in groups], _bundles(sizes)
+    cells = [[np.ravel_multi_index(group.ranks[own], sizes[own]) for own in bundles] for group in groups]
+    shapes = [sizes[own] for own in bundles]
     for turn in range(ROUNDS + len(first)):
         drawn = random.integers(len(new.weight), size=min(len(new.weight), NEW_ROWS_A_ROUND))
+        reached = [_reached(own, weight, shapes) for own, weight in zip(cells[:2], weights, strict=False)]
+        reached.append(_reached([own[drawn] for own in cells[2]], weights[2][drawn], shapes))
         offers = []
         for index in first[turn : turn + 1] or range(len(sizes)):
-            good = _reached(goods.ranks[index], weights[0], sizes[index])
-            bad = _reached(bads.ranks[index], weights[1], sizes[index])
-            made = _reached(new.ranks[index][drawn], weights[2][drawn], sizes[index])
+            good, bad, made = (own[index] for own in reached)
             cut = int((bad + new_share * (made - bad) - good).argmax())
             offers.append(((1 - bad[cut] + good[cut]) / 2, index, cut))  # the classes weigh the same in every round
         error, index, cut = min(offers)
@@ -50,6 +54,19 @@ def boost(
     return votes
 
 
-def _reached(ranks: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
-    reached = np.bincount(ranks, weights, size).cumsum()
-    return reached / reached[-1]
+def _bundles(sizes: Sequence[int]) -> list[slice]:
+    """Runs of variables with few cells between them, so that one pass over the rows counts several."""
+    starts = [0]
+    for end in range(1, len(sizes)):
+        if math.prod(sizes[starts[-1] : end + 1]) > MOST_CELLS:
+            starts.append(end)
+    return [slice(*ends) for ends in pairwise([*starts, len(sizes)])]
+
+
+def _reached(cells: Sequence[np.ndarray], weights: np.ndarray, shapes: Sequence[Sequence[int]]) -> list[np.ndarray]:
+    """For each variable, the share of the weight up to each rank."""
+    sums = []
+    for own, shape in zip(cells, shapes, strict=True):
+        table = np.bincount(own, weights, math.prod(shape)).reshape(shape)
+        sums += [np.einsum(table, range(table.ndim), [axis]).cumsum() for axis in range(table.ndim)]
+    return [one / one[-1] for one in sums]
