@@ -51,3 +51,10 @@ def test_too_many_rows_to_resample(tmp_path):
     options = ["--resample", "fisher-under", "--holdout", 0, "--threads", 2, "-o", tmp_path / "model.json"]
     status, [line] = capped("fit", path, "--target", "bad", *options)
     assert status == 2 and "limit is 60,000,000 values" in line
+
+
+def test_many_identifiers_fit_under_a_memory_limit(tmp_path):
+    path, ids = tmp_path / "ids.parquet", ", ".join(f"md5('{n}' || range) AS id{n}" for n in range(10))
+    duckdb.sql(f"SELECT {ids}, range % 7 AS x, range % 21 < 2 AS bad FROM range(700000)").write_parquet(str(path))
+    options = ["--memory-limit", "500MB", "--threads", 2, "-o", tmp_path / "model.json"]
+    assert capped("fit", path, "--target", "bad", *options) == (0, [])

@@ -150,7 +150,7 @@ def show(model: str, part: str, form: str) -> None:
 @command(
     MODEL,
     DATA,
-    _output("A .csv, .tsv or .parquet file; else CSV is printed."),
+    _output("A .csv, .tsv (either may end in .gz) or .parquet file; else CSV is printed."),
     option("--into", "Create this table in the database; no row leaves it.", metavar="TABLE"),
     option("--replace", "Let --into replace a table that exists.", is_flag=True),
     *flags(Output, Access, Reading),

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import value_text
 from sqlscore.model.records import Record
 from sqlscore.stats.histogram import Histogram, as_counts, weight
+from sqlscore.warehouse.duck import Duck
 
 MOST_LEVELS = 10_000
 COLUMNS_A_QUERY = 100
-# A columnar engine runs a query's scans side by side, even on a file of one row group.
-COLUMNS_A_SCAN, SCANS_A_QUERY = 5, 4
+# In DuckDB, a query's scans run side by side, even on a file of one row group.
+COLUMNS_A_SCAN, COLUMNS_AT_ONCE = 5, 20
+BYTES_A_GROUP = 100
 HEAVY_SHARE = 0.05  # a bucket with more of the rows, and several values, is counted again more finely
 REFINEMENTS = 3
 
@@ -48,17 +50,19 @@ def count_values(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, 
     return {plan.name: found[plan.name] for plan in plans}
 
 
-def refine(samples: Sequence[Sample], plans: dict[str, Plan], histograms: dict[str, Histogram]) -> None:
-    """Count heavy buckets again, more finely. Their plans gain the windows, so that other rows can be counted alike."""
+def refined(
+    samples: Sequence[Sample], plans: Mapping[str, Plan], histograms: Mapping[str, Histogram]
+) -> tuple[dict[str, Plan], dict[str, Histogram]]:
+    """Heavy buckets, counted again more finely. Their plans gain the windows, which other rows can then start from."""
+    plans, histograms = dict(plans), dict(histograms)
     for _ in range(REFINEMENTS):
         heavy = {name: _is_heavy(histograms[name]) for name, plan in plans.items() if not plan.cuts}
-        finer = [
-            plans[name].replace(windows=_windows(histograms[name], own)) for name, own in heavy.items() if own.any()
-        ]
+        finer = [plans[n].replace(windows=_windows(histograms[n], own)) for n, own in heavy.items() if own.any()]
         found = _ask(samples, finer, "fit/count_numbers", _buckets, finer=True)
         for plan in finer:
             histograms[plan.name] = histograms[plan.name].without(heavy[plan.name]) + found[plan.name]
             plans[plan.name] = plan.replace(windows=plan.windows + plans[plan.name].windows)
+    return plans, histograms
 
 
 def runs(items: Any, size: int) -> list[Any]:
@@ -70,13 +74,22 @@ def _ask(
 ) -> dict[str, Histogram]:
     found: dict[str, list[Any]] = {plan.name: [] for plan in plans}
     for sample in samples:
-        width, scans = (
-            (COLUMNS_A_SCAN, SCANS_A_QUERY) if sample.source.engine.dialect["columnar"] else (COLUMNS_A_QUERY, 1)
-        )
-        for batch in runs(sorted(plans, key=lambda plan: plan.integer), width * scans):
-            for row in sample.ask(template, scans=runs(batch, width), **values):
-                found[batch[int(row[0])].name].append(row[1:])
+        for scans in _queries(sample, sorted(plans, key=lambda plan: plan.integer)):
+            names = [plan.name for scan in scans for plan in scan]
+            for row in sample.ask(template, scans=scans, **values):
+                found[names[int(row[0])]].append(row[1:])
     return {plan.name: read(plan, found[plan.name]) for plan in plans}
+
+
+def _queries(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:
+    """The plans of each scan of each query."""
+    if not isinstance(engine := sample.source.engine, Duck):
+        return [[scan] for scan in runs(plans, COLUMNS_A_QUERY)]
+    # A column that is grouped by value may turn out to be an identifier, with a group for every row.
+    room = max(1, engine.row_memory // (BYTES_A_GROUP * max(sample.rows, 1)))
+    risky = [plan for plan in plans if (plan.integer or plan.categorical) and room < COLUMNS_AT_ONCE]
+    batches = runs([plan for plan in plans if plan not in risky], COLUMNS_AT_ONCE) + runs(risky, room)
+    return [runs(batch, COLUMNS_A_SCAN) for batch in batches]
 
 
 def _levels(_: Plan, rows: list[Any]) -> Histogram:

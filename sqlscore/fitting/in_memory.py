@@ -57,7 +57,8 @@ class InMemory(InSql):
 
     def __init__(self, sample: Sample, terms: Sequence[Term]) -> None:
         assert isinstance(sample.source.engine, Duck)
-        self.sample, self.engine, self.variables = sample, sample.source.engine, variables_of(terms)
+        super().__init__(sample)
+        self.engine, self.variables = sample.source.engine, variables_of(terms)
         self.curved = {term.variable.name for term in terms if term.curve}
         row_bytes = len(self.variables) + 8 * len(self.curved) + (9 if sample.weight else 2)
         self.kept = self._load() if row_bytes * sample.rows <= self.engine.row_memory else None
@@ -122,7 +123,7 @@ class InMemory(InSql):
 
     def _load(self) -> list[Block]:
         """A long file's rows keep their order, so they can come a few columns at a time, in little memory."""
-        narrow = self.sample.source.position and self.sample.rows > LONG_FILE
+        narrow = self.variables and self.sample.source.position and self.sample.rows > LONG_FILE
         first, *others = runs(self.variables, COLUMNS_A_STREAM) if narrow else [self.variables]
         blocks = list(self._stream(first))
         for variables in others:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting import unusable
-from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values, refine
+from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values, refined
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.model.bins import value_text
@@ -23,6 +23,14 @@ class Profile(Record, frozen=True):
     plans: dict[str, Plan]
     histograms: dict[str, Histogram]
     screening: Screening
+
+    def over(self, samples: list[Sample]) -> "Profile":
+        """The same columns in other samples. If those include its own, only the rest are counted."""
+        added = [sample for sample in samples if not any(sample is one for one in self.samples)]
+        histograms = count_values(added, list(self.plans.values()))
+        if len(added) < len(samples):
+            histograms = {name: self.histograms[name] + one for name, one in histograms.items()}
+        return Profile(samples, *refined(samples, self.plans, histograms), self.screening)
 
 
 def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
@@ -50,8 +58,7 @@ def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
         if name not in reasons:
             plans[name] = _plan(column, spec, any(one.columns[name].stray for one in samples))
 
-    histograms = count_values(samples, list(plans.values()))
-    refine(samples, plans, histograms)
+    plans, histograms = refined(samples, plans, count_values(samples, list(plans.values())))
     suspects = {}
     for name, histogram in histograms.items():
         vouched = spec.column(name).is_vouched_for

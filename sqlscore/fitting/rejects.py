@@ -149,7 +149,7 @@ def _before_holdout(rejects: Sample, spec: Spec) -> Sql | None:
 def _scored(rejects: Sample, card: Card) -> Sample:
     engine = rejects.source.engine
     query = _macros(rejects.source).scored(rejects, card)
-    # DuckDB scans once a column, and would score the rows each time.
+    # DuckDB scans a few columns at a time, and would score the rows each time.
     relation = engine.temporary(query) if isinstance(engine, Duck) else Sql(f"({query})")
     columns = {name: one.replace(sql=Sql(f"sq_in{at}")) for at, (name, one) in enumerate(rejects.columns.items())}
     key = Sql("sq_key") if rejects.key else None

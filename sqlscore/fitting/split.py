@@ -76,7 +76,7 @@ def keyed(sample: Sample, spec: Spec) -> Sample:
         key = sql.values_key([column for column in source.columns.values() if column.kind != "other"])
         numbered = most_repeats(sample, key) > max(1, SMALL_GROUP * sample.rows)
     query = sql.keyed(source.relation, key, numbered)
-    # DuckDB scans once a column, and would hash whole rows each time.
+    # DuckDB scans a few columns at a time, and would hash whole rows each time.
     relation = source.engine.temporary(query) if isinstance(source.engine, Duck) else Sql(f"({query})")
     return sample.replace(source=source.replace(relation=relation), key=Sql("sq_key"))
 

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from sqlscore.model.card import Card
+from sqlscore.model.checks import Validation
 from sqlscore.model.parts import iv_band, rating_rows
 from sqlscore.model.spec import RECIPES
 
@@ -17,7 +18,7 @@ PROTECTED = re.compile(
 )
 
 
-def findings(card: Card) -> list[str]:
+def findings(card: Card, min_auc: float = Validation().min_auc) -> list[str]:
     textbook, found = RECIPES["textbook"], list(card.notes)
     kept = [one for one in card.screening if one.kept]
     weak = [one for one in kept if (one.iv or 0) < textbook["min_iv"] or (one.p_value or 0) > textbook["max_p"]]
@@ -36,6 +37,8 @@ def findings(card: Card) -> list[str]:
         for better, worse in pairwise(rated)
         if better["bad_rate"] > worse["bad_rate"]
     ]
+    if (held := card.samples.get("hold-out")) and held.auc is not None and held.auc < min_auc:
+        found.insert(0, f"The card hardly ranks risk: its hold-out AUC is {held.auc:.3f}, where chance gives 0.5.")
     if 0 < len(card.ratings) < len(card.spec.ratings.names):
         found.append(f"The card has so few distinct scores that only {len(card.ratings)} ratings are used.")
     if (train := card.samples.get("train")) and not card.spec.weight:

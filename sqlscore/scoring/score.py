@@ -90,4 +90,4 @@ def _to_pandas(table: "pa.Table") -> "pd.DataFrame":
 
 def _note_unseen(rows: int | None) -> None:
     if rows:
-        log.warning("Scored %s with a value that training never saw; flags names its column.", counted(rows, "row"))
+        log.warning("Scored %s with an unseen value; flags names its column.", counted(rows, "row"))

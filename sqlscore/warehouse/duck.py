@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,8 @@ KINDS: dict[str, Any] = {
 TYPES = {"number": "DOUBLE", "text": "VARCHAR", "boolean": "BOOLEAN"}  # the type that holds each kind
 UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12, "kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40}
 DEFAULT_ROW_MEMORY = 500 * 10**6
-# Of a memory limit, DuckDB and the rows that a fit keeps in NumPy each get this share; libraries need the rest.
+# Of a memory limit, DuckDB and the rows that a fit keeps in NumPy each get this share, and a file held in Arrow
+# is sized by DuckDB's. Libraries need the rest.
 LIMIT_SHARE = 0.35
 
 
@@ -56,6 +58,11 @@ class Duck(Engine):
             with self.translating():
                 self.connection = duckdb.connect(config=config)
                 self.connection.execute(self.statements.prepare(database and os.fspath(database), writes))
+
+    @cached_property
+    def memory(self) -> int:
+        """The bytes that DuckDB may use."""
+        return self.rows(self.statements.memory())[0][0]
 
     @contextmanager
     def translating(self) -> Iterator[None]:

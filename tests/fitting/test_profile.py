@@ -79,3 +79,10 @@ def test_force_overrules_a_leak_and_an_identifier(frame):
 def test_forcing_what_cannot_be_a_variable_is_refused(frame, name):
     with pytest.raises(sqlscore.SpecError, match=f"'{name}' is forced into the model but is"):
         sqlscore.fit(frame, "bad", only=[name, "ratio"], force=name)
+
+
+def test_padding_does_not_count_toward_the_limit_on_categories():
+    rows = np.arange(24_000)
+    texts = [" " * (row // 4 % 80) + "abcd"[row % 4] + " " * (row // 320) for row in rows]
+    card = sqlscore.fit(pd.DataFrame({"x": texts, "bad": rows % 8 < 3}), "bad", holdout=0)
+    assert sorted(value for one in card.variables[0].bins for value in one.values) == list("abcd")

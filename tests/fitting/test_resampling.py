@@ -247,3 +247,13 @@ def test_resampling_hides_no_leak(loans, name):
     plain, card = (sqlscore.fit(loans.assign(arrears=arrears), "bad", resample=one) for one in ("none", name))
     assert card.screening[-1] == plain.screening[-1]
     assert "a likely leak" in card.screening[-1].reason
+
+
+@pytest.mark.parametrize("name", ["smote", "borderline-1", "over"])
+def test_a_tight_cluster_of_values_keeps_its_signal(name):
+    random = np.random.default_rng(0)
+    z, clustered = random.normal(size=6000), random.random(6000) < 0.8
+    x = np.where(clustered, 1_005_000 + 300 * z, random.uniform(5e5, 2e6, 6000))
+    frame = pd.DataFrame({"x": x, "bad": random.random(6000) < 1 / (1 + np.exp(2.5 - 1.5 * z))})
+    plain, card = (sqlscore.fit(frame, "bad", resample=one).samples["hold-out"].auc for one in ("none", name))
+    assert card == pytest.approx(plain, abs=0.02) and card > 0.72

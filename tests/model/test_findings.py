@@ -27,3 +27,9 @@ def test_variables_that_the_textbook_would_drop_are_named(loans_card):
 def test_a_card_that_rests_on_few_bads_says_so(bads):
     card = fit_x(counted((0, 200, 2), (1, 200, bads - 2)))
     assert any("under 20 bads" in text for text in findings(card)) == (bads < 20)
+
+
+@pytest.mark.parametrize("bads", [220, 600])
+def test_a_card_that_hardly_ranks_says_so(bads):
+    card = fit_x(counted((0, 2000, 200), (1, 2000, bads)), {"holdout": 0.3}, force=True, cuts=[1])
+    assert any("hardly ranks" in text for text in findings(card)) == (bads == 220)

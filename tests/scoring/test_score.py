@@ -114,7 +114,7 @@ def test_one_notice_counts_the_rows_with_unseen_values(engine, to, unseen, tmp_p
         db.from_df(frame).create("loans")
     caplog.clear()
     sqlscore.score(card, "loans", db=db, **{"frame": {}, "table": {"into": "s"}}.get(to, {"output": tmp_path / to}))
-    notice = "Scored 3 rows with a value that training never saw; flags names its column."
+    notice = "Scored 3 rows with an unseen value; flags names its column."
     assert caplog.messages == [notice] * bool(unseen)
 
 

@@ -3,7 +3,6 @@
 from importlib import import_module
 
 from sqlscore.errors import log
-from sqlscore.fitting.counting import count_values
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import count_classes, is_short_of_bads
 from sqlscore.fitting.screens import without_leaks
@@ -37,9 +36,4 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
         f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows."
     )
-    family = FAMILIES[spec.resample]
-    samples = import_module(f"{__name__}.{family}").resample(real, classes, spec, screening)
-    histograms = count_values(samples, list(real.plans.values()))
-    if family == "smote":  # its rows join the real ones, which are counted already
-        samples, histograms = [*real.samples, *samples], {n: real.histograms[n] + one for n, one in histograms.items()}
-    return Profile(samples, real.plans, histograms, screening)
+    return real.over(import_module(f"{__name__}.{FAMILIES[spec.resample]}").resample(real, classes, spec, screening))

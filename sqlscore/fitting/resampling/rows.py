@@ -17,7 +17,6 @@ from sqlscore.stats.synthesis import value_positions
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import DEFAULT_ROW_MEMORY, Duck
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
@@ -60,11 +59,13 @@ class Rows(Record, frozen=True):
         return np.isnan(values) | np.isin(values, [*self.real.histograms[name].levels, *self.real.plans[name].codes])
 
     def sample(self) -> Sample:
-        """The rows in an engine of their own, which goes when the sample does."""
+        """The rows on a DuckDB connection of their own, which goes when the sample does."""
         first = self.real.samples[0]
-        beside = first.source.engine.connection.cursor() if isinstance(first.source, Local) else None  # type: ignore[attr-defined]
-        engine = Duck(beside, Access(threads=self.threads))
-        engine.log = first.source.engine.log
+        real = first.source.engine  # joining our own database is quicker than starting another
+        engine = Duck(
+            real.connection.cursor() if isinstance(real, Duck) and real.owned else None, Access(threads=self.threads)
+        )
+        engine.log = real.log
         own = {"sq_bad": self.bad.astype(np.int8), "sq_weight": self.weight, "sq_key": np.arange(len(self))}
         arrays, columns = {name: pa.array(values) for name, values in own.items()}, {}
         for place, (name, values) in enumerate(self.values.items()):

@@ -20,7 +20,7 @@ MOST_NEW_ROWS = 250_000  # where more are wanted, each weighs more
 def resample(real: Profile, classes: Classes, spec: Spec, screening: Screening) -> list[Sample]:
     bads_only = spec.resample == "smote"
     rows = fetch(real, spec.resample, classes.bad_rows + classes.good_rows * (not bads_only), spec.seed, bads_only)
-    return [synthetic(rows, classes, spec, screening).sample()]
+    return [*real.samples, synthetic(rows, classes, spec, screening).sample()]
 
 
 def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) -> Rows:

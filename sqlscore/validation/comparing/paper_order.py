@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from sqlscore.fitting.counting import count_values
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import fisher_under, smote
 from sqlscore.fitting.resampling.balance import count_classes
@@ -22,8 +21,8 @@ class PaperOrder:
     def split(self, spec: Spec, share: float) -> tuple[Profile, Spec]:
         """The resampled rows with a hold-out drawn among them, and the spec of a plain fit on those."""
         plain = spec.replace(resample="none", id=None, date=None, holdout_from=None, holdout_column=None)
-        samples, plans = draw(self._resampled(spec).sample(), plain, [(0, share)]), self.real.plans
-        return Profile(samples, plans, count_values(samples, list(plans.values())), Screening(plans)), plain
+        samples = draw(self._resampled(spec).sample(), plain, [(0, share)])
+        return self.real.over(samples).replace(screening=Screening(self.real.plans)), plain
 
     def _resampled(self, spec: Spec) -> Rows:
         rows = self.rows

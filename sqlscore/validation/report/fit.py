@@ -19,7 +19,7 @@ DESCRIPTIVE = ("rating", "band", "min_score", "share", "development_share", "cou
 def fit_result(card: Card) -> Result:
     review, checks = Review("fit", card, ("performance", "tests", "bands", "ratings")), Validation()
     review.tables["performance"] = performance_rows(card)
-    for text in findings(card):
+    for text in findings(card, min_auc=0):  # the ranking has a review of its own below
         review.find("amber" if is_grave(card, text) else "green", "the card", text)
     size = f"The card has {counted(len(card.variables), 'variable')}"
     if not (sample := development(card)):

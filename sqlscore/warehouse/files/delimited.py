@@ -63,7 +63,8 @@ class Delimited:
                     if any(cell.strip(" \t\x1a") for cell in row) or (strict and len(row) > 1):
                         yield first, last, row
             except csv.Error as error:
-                raise DataError(f"Line {last + 1} of {self.name} is broken: {error}. Check its quotes.") from None
+                cause = "a field is too long, or never ends" if "field limit" in str(error) else error
+                raise DataError(f"Line {last + 1} of {self.name} is broken: {cause}. Check its quotes.") from None
 
     def tidy(self) -> None:
         """Rewrite the rows in the strictest form, or name the line that has no safe reading."""

@@ -52,7 +52,7 @@ class Files:
         """Keep a result, with its `rowid`. Arrow takes rows sooner than DuckDB's table, but cannot spill to disk."""
         size = sum(part.readable.stat().st_size for part in self.parts)
         is_long = size > LARGE_FILE and len(self.parts[0].names) < WIDE_FILE
-        if is_long and size * MOST_GROWTH < self.engine.rows(TEXT.memory())[0][0]:
+        if is_long and size * MOST_GROWTH < self.engine.memory:
             rows = self.engine.table(query)
             [row_ids] = self.engine.table(TEXT.row_ids(len(rows))).columns
             self.engine.connection.register(table, rows.append_column("rowid", row_ids))
