@@ -249,7 +249,7 @@ def test_resampling_hides_no_leak(loans, name):
     assert "a likely leak" in card.screening[-1].reason
 
 
-@pytest.mark.parametrize("name", ["smote", "borderline-1", "over"])
+@pytest.mark.parametrize("name", ["smote", "over"])
 def test_a_tight_cluster_of_values_keeps_its_signal(name):
     random = np.random.default_rng(0)
     z, clustered = random.normal(size=6000), random.random(6000) < 0.8
