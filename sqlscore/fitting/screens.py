@@ -61,8 +61,7 @@ def without_leaks(real: Profile, spec: Spec) -> Profile:
         if _own_auc(np.vstack([one.counts, *one.levels.values(), one.missing])) > spec.leak_auc
         and not spec.column(name).force
     }
-    # Not by the spec's own bins: those that init writes would then judge otherwise than the fit that found them.
-    variables = binned(real.replace(plans=suspects, screening=real.screening.copy()), spec.replace(columns={}))
+    variables = binned(real.replace(plans=suspects, screening=real.screening.copy()), spec)
     leaks = [one.name for one in variables if _drop_if_leak(one, spec, real.screening)]
     return real.replace(plans={name: plan for name, plan in real.plans.items() if name not in leaks})
 

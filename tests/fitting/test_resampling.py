@@ -235,9 +235,10 @@ def test_mean_held_out_pd_on_public_data_is_the_bad_rate(public_data, name):
 @pytest.mark.parametrize("name", ["under", "fisher-under"])
 def test_undersampling_keeps_more_goods_where_it_would_leave_no_variable(name):
     frame = table({"x": [36.5, 37.5, 38.5, 39.5, 38.75, 30.5]}, {"x": np.arange(40) + 0.25}, repeat=30)
-    card = sqlscore.fit(frame, "bad", resample=name, holdout=0)
+    options = {"resample": name, "holdout": 0, "leak_auc": 1}  # x all but parts the classes
+    card = sqlscore.fit(frame, "bad", **options)
     assert f"ratio was raised to {card.spec.ratio:g}" in " ".join(card.notes) and card.spec.ratio > 1
-    spec = tomllib.loads(sqlscore.init(frame, "bad", resample=name, holdout=0))
+    spec = tomllib.loads(sqlscore.init(frame, "bad", **options))
     assert sqlscore.fit(frame, spec=spec).fingerprint == card.fingerprint
 
 
