@@ -13,7 +13,7 @@ from sqlscore.fitting.regression import SEPARATION_RIDGE
 from sqlscore.fitting.resampling.balance import Classes, count_classes, is_short_of_bads
 from sqlscore.fitting.resampling.lots import Lottery, expressions, narrowed
 from sqlscore.fitting.sample import Sample
-from sqlscore.fitting.split import salt
+from sqlscore.fitting.split import remembered, salt
 from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import INTERCEPT, Estimate
@@ -85,4 +85,5 @@ def _hardest(samples: list[Sample], variables: list[Variable], share: float) -> 
     counts = count_scores(samples, variables)["train"]
     reached = np.cumsum(counts.goods)
     cut = counts.totals[np.searchsorted(reached, share * reached[-1])]
-    return [narrowed(sample, expressions(sample).scores_at_most(sample, variables, cut)) for sample in samples]
+    flags = (remembered(expressions(one).scores_at_most(one, variables, cut), one, one) for one in samples)
+    return [narrowed(one, expressions(one).is_positive(flag)) for one, flag in zip(samples, flags, strict=True)]
