@@ -27,10 +27,11 @@ def write_scores(card: Card, source: Source, wanted: Output, output: PathLike, t
     if ending is None:
         raise SpecError(f"Cannot tell the format of {output}. End its name with one of .{', .'.join(FORMATS)}.")
     form, _, zipped = ending.partition(".")
-    engine, query = source.engine, source_query(card, source, wanted)
+    engine = source.engine
     if isinstance(engine, Duck) and engine.owned and not threads:
         # Several threads read faster than the file takes rows in order, and the backlog grows with the input.
         engine.rows(engine.macros("score/duckdb").one_thread())
+    query = source_query(card, source, wanted)  # it checks a text file, whose buffers also grow on several threads
     with replacing(output) as scratch, _in_duckdb(engine, query) as (duck, scored):
         statements, counter = duck.macros("score/duckdb"), scratch_name()
         duck.rows(statements.create_counter(counter))
