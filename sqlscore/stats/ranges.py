@@ -12,10 +12,8 @@ from sqlscore.model.bins import Variable
 
 def bin_numbers(variable: Variable, values: np.ndarray, unseen: Sequence[float] = ()) -> np.ndarray:
     """The bin of each value, in as few bytes as will do. NaN stands for NULL."""
-    kind, edges = (
-        np.min_scalar_type(len(variable.bins)),
-        np.array([-1e308, *variable.cuts, np.nextafter(1e308, np.inf)]),
-    )
+    kind = np.min_scalar_type(len(variable.bins))
+    edges = np.array([-1e308, *variable.cuts, np.nextafter(1e308, np.inf)])
     # A value below every edge, as NaN is, wraps round to the highest number.
     numbers = (values >= edges[:, None]).view(np.uint8).sum(axis=0, dtype=kind) - 1
     listed = {value: place for place, one in enumerate(variable.bins) for value in one.values}
