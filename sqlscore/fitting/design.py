@@ -7,9 +7,11 @@ from operator import add
 
 import numpy as np
 
+from sqlscore.fitting.blocks import read_blocks
 from sqlscore.fitting.evidence import with_counts
 from sqlscore.fitting.in_memory import InMemory
 from sqlscore.fitting.in_sql import InSql
+from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.terms import Bounds, Scorer, Term, point_terms, variables_of
 from sqlscore.model.bins import Variable
@@ -24,18 +26,23 @@ Sides = dict[str, ScoreCounts]  # train, hold-out and so on
 
 
 class Design(Record, frozen=True):
-    parts: list[InSql]  # one a sample
+    samples: Sequence[Sample]
+    parts: list[InSql | InMemory]  # one a sample, then any of synthetic rows
     variables: Sequence[Variable]
 
     @classmethod
-    def of(cls, samples: Sequence[Sample], terms: Sequence[Term]) -> "Design":
+    def of(cls, samples: Sequence[Sample], terms: Sequence[Term], synthetic: Rows | None = None) -> "Design":
         """Ready for any of these terms, and for any others on the same bins and curves."""
-        return cls([_part(sample, terms) for sample in samples], variables_of(terms))
+        parts = [_part(sample, terms) for sample in samples]
+        if synthetic:
+            made = synthetic.blocks(terms)
+            parts.append(InMemory(lambda: made, synthetic.threads))
+        return cls(samples, parts, variables_of(terms))
 
     def over(self, samples: Sequence[Sample], variables: Sequence[Variable]) -> "Design":
         """Ready to score other samples with some of its variables. A sample that it has is not read again."""
-        known = {id(part.sample): part for part in self.parts}
-        return Design([known.get(id(one)) or _part(one, point_terms(variables)) for one in samples], variables)
+        known = dict(zip(map(id, self.samples), self.parts, strict=False))
+        return Design(samples, [known.get(id(one)) or _part(one, point_terms(variables)) for one in samples], variables)
 
     @property
     def rows(self) -> int:
@@ -81,8 +88,9 @@ def count_pairs(
     return (InSql(sample) if in_sql else _part(sample, point_terms(variables))).count_scores(*scorers)[:, 1:]
 
 
-def _part(sample: Sample, terms: Sequence[Term]) -> InSql:
-    return InMemory(sample, terms) if isinstance(sample.source.engine, Duck) else InSql(sample)
+def _part(sample: Sample, terms: Sequence[Term]) -> InSql | InMemory:
+    engine = sample.source.engine
+    return InMemory(read_blocks(sample, terms), engine.threads) if isinstance(engine, Duck) else InSql(sample)
 
 
 def _side(tables: Sequence[np.ndarray], held: bool) -> ScoreCounts | None:

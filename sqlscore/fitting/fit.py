@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from msgspec.structs import astuple
+
 from sqlscore.errors import log
 from sqlscore.fitting import finishing
 from sqlscore.fitting.binning import binned
@@ -19,6 +21,7 @@ from sqlscore.fitting.split import hold_out
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
+from sqlscore.stats.threads import serial_blas
 
 UNDERSAMPLERS = ("under", "fisher-under")
 MORE_GOODS = 4  # how many times as many goods the next try keeps
@@ -28,7 +31,7 @@ def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, reject
     """Fit a scorecard on a file, a frame, or a table in `db`. The options are the spec file's keys, and overrule it."""
     log.info("Reading the data")
     refuse_overwriting(options.get("log_sql"), rejects)
-    with open_sample(data, spec, options | {"target": target}) as (sample, settings):
+    with serial_blas(), open_sample(data, spec, options | {"target": target}) as (sample, settings):
         samples = [hold_out(sample, settings)]
         if rejects is not None:
             samples = with_rejects(samples[0], rejects, settings, lambda *given: fit_profile(profile(*given), given[1]))
@@ -67,7 +70,7 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
             card = finishing.with_ratings(fit_scores(real, spec, resampled, recounted=True))
             return finishing.with_references(card, real.samples)
         except NoVariableError:
-            if spec.resample not in UNDERSAMPLERS or resampled.samples is real.samples:
+            if spec.resample not in UNDERSAMPLERS or resampled.histograms is real.histograms:
                 raise
             spec = spec.replace(ratio=spec.ratio * MORE_GOODS)
 
@@ -75,16 +78,17 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
 def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = False) -> Card:
     """A card's points, pd and performance. `recounted` puts the real rows' counts in the bins of a resampled fit."""
     screening = resampled.screening.copy()
+    resampled = resampled.replace(screening=screening)
     log.info("Binning %d columns", len(real.plans))
-    variables = screen_alone(binned(resampled.replace(screening=screening), spec), real.samples[0], spec, screening)
-    training = Training(resampled.samples, resampled.plans, resampled.histograms, screening, real, variables, spec)
+    variables = screen_alone(binned(resampled, spec), real.samples[0], spec, screening)
+    training = Training(*astuple(resampled), real=real, variables=variables, spec=spec)
     method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
     fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)
     screening.note(*doubts({one.name: real.histograms[one.name] for one in fitted.variables}, spec))
 
     log.info("Scoring and rating")
     design, variables = fitted.design.over(real.samples, fitted.variables), fitted.variables
-    if recounted and resampled.samples is not real.samples:
+    if recounted and resampled.histograms is not real.histograms:
         variables = [one.replace(iv=raw_iv(one)) for one in design.recount(variables)]
     card = Card(
         variables=tuple(variables),

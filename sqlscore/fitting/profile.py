@@ -1,7 +1,7 @@
 """Which columns can be variables at all, and their histograms."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting import unusable
@@ -15,6 +15,9 @@ from sqlscore.stats.histogram import Histogram
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import STRAY
 
+if TYPE_CHECKING:
+    from sqlscore.fitting.rows import Rows
+
 
 class Profile(Record, frozen=True):
     """The training rows as histograms. It depends on no method or resampler, so several fits may share it."""
@@ -23,13 +26,11 @@ class Profile(Record, frozen=True):
     plans: dict[str, Plan]
     histograms: dict[str, Histogram]
     screening: Screening
+    synthetic: "Rows | None" = None  # counted in the histograms, but in no sample
 
     def over(self, samples: list[Sample]) -> "Profile":
-        """The same columns in other samples. If those include its own, only the rest are counted."""
-        added = [sample for sample in samples if not any(sample is one for one in self.samples)]
-        histograms = count_values(added, list(self.plans.values()))
-        if len(added) < len(samples):
-            histograms = {name: self.histograms[name] + one for name, one in histograms.items()}
+        """The same columns in other samples."""
+        histograms = count_values(samples, list(self.plans.values()))
         return Profile(samples, *refined(samples, self.plans, histograms), self.screening)
 
 

@@ -23,7 +23,7 @@ class Regression:
 
     def __init__(self, training: Training, terms: Sequence[Term]) -> None:
         self.terms, self.spec, self.screening = list(terms), training.spec, training.screening
-        self.design, self.ridge = Design.of(training.samples, terms), self.spec.setting("ridge")
+        self.design, self.ridge = Design.of(training.samples, terms, training.synthetic), self.spec.setting("ridge")
         self.moments = self.design.sums(terms)
         self.logit = Logit(np.zeros(len(terms) + 1), np.eye(len(terms) + 1))
 

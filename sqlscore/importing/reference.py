@@ -24,7 +24,7 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
             raise SpecError("--weight is read beside the outcome. Give --target too.")
         sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
         sample = sample.replace(columns=columns)
-        design = Design([InSql(sample)], card.variables)
+        design = Design([sample], [InSql(sample)], card.variables)
         if not (scores := design.count_scores(card.variables, card.bounds)):
             raise DataError("The data has no rows. Check the file, table or query.")
         variables, notes = design.recount(card.variables), [*card.notes, *sample.notes]

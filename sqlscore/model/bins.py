@@ -99,6 +99,11 @@ class Variable(Frozen, frozen=True, kw_only=True):
         return next(index for index, one in enumerate(self.bins) if one.missing)
 
     @property
+    def places(self) -> dict[float | str, int]:
+        """The bin of each listed value."""
+        return {value: place for place, one in enumerate(self.bins) for value in one.values}
+
+    @property
     def points(self) -> list[int]:
         return [one.points for one in self.bins]
 

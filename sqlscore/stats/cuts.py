@@ -48,8 +48,19 @@ def prebin_starts(counts: np.ndarray, roundness: np.ndarray, most: int = PREBINS
 
 def roundness(histogram: Histogram) -> np.ndarray:
     """For each bucket, the logarithm of the coarsest round step that fits in the gap before it."""
-    above, up_to = np.r_[histogram.low[0], histogram.high[:-1]], histogram.low
+    return np.log2(_round_steps(np.r_[histogram.low[0], histogram.high[:-1]], histogram.low))
+
+
+def round_edges(histogram: Histogram) -> np.ndarray:
+    """A number in each gap between two buckets: at or near a round one, if the gap holds any."""
+    above, up_to = histogram.high[:-1], histogram.low[1:]
+    steps = _round_steps(above, up_to)
+    edges = np.floor(up_to / steps + 1e-9) * steps
+    return np.where((above < edges) & (edges < up_to), edges, up_to)
+
+
+def _round_steps(above: np.ndarray, up_to: np.ndarray) -> np.ndarray:
     top = np.floor(np.log10(np.maximum(np.maximum(np.abs(above), np.abs(up_to)), 1e-200)))
     steps = 10.0 ** top[:, None] * np.array([1, 0.5, 0.1, 0.05, 0.01, 0.005, 0.001, 1e-4, 1e-5, 1e-6])
     fits = np.floor(up_to[:, None] / steps + 1e-9) > np.floor(above[:, None] / steps + 1e-9)
-    return np.log2(np.where(fits, steps, steps[:, -1:] / 10).max(axis=1))
+    return np.where(fits, steps, steps[:, -1:] / 10).max(axis=1)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sqlscore.stats.threads import workers
+from sqlscore.stats.threads import mapped, serial_blas
 
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
 MOST_PAIRS = 200_000_000
 LEAST_BLOCK = 2000
-CACHED_PAIRS = 250_000
+CACHED_PAIRS = 1_000_000
 
 
 def nearest(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, k: int, threads: int = 1) -> np.ndarray:
@@ -18,14 +18,14 @@ def nearest(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, k: int, t
     found = np.empty((len(seekers), k), dtype=np.intp)
 
     def search(places: np.ndarray, block: np.ndarray) -> None:
-        for some, distances in _distances(points, seekers, places, block):
-            each = np.arange(len(some))
-            own = np.searchsorted(block, seekers[some]).clip(max=len(block) - 1)
-            is_there = block[own] == seekers[some]
-            distances[each[is_there], own[is_there]] = np.inf
-            for rank in range(k):  # for a few neighbours, quicker than a partition
-                best = distances.argmin(axis=1)
-                found[some, rank], distances[each, best] = block[best], np.inf
+        own = np.searchsorted(block, seekers[places]).clip(max=len(block) - 1)
+        barred = np.where(block[own] == seekers[places], np.inf, 0)  # no row is its own neighbour
+        for some, distances in _distances(points, seekers[places], block):
+            each, best = np.arange(len(distances)), np.empty((k, len(distances)), np.intp)
+            distances[each, own[some]] += barred[some]
+            for rank in best:  # for a few neighbours, quicker than a partition
+                distances[each, distances.argmin(axis=1, out=rank)] = np.inf
+            found[places[some]] = block[best.T]
 
     _in_blocks(search, len(seekers), pool, threads, apart=True)
     return found
@@ -38,7 +38,7 @@ def claim(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, each: float
     def take(places: np.ndarray, block: np.ndarray) -> None:
         quotas = iter(np.diff(np.ceil(np.round(np.arange(len(places) + 1) * each, 6))).astype(int).tolist())
         taken = np.zeros(len(block), dtype=np.float32)
-        for _, distances in _distances(points, seekers, places, block):
+        for _, distances in _distances(points, seekers[places], block):
             for row, quota in zip(distances, quotas, strict=False):
                 row += taken
                 for _ in range(quota):
@@ -58,16 +58,16 @@ def _in_blocks(work: Callable[..., None], seekers: int, pool: np.ndarray, thread
         places = np.arange(first, seekers, count)
         parts = np.array_split(places, 1 + len(places) // LEAST_BLOCK * apart)
         jobs += [(part, pool[first::count]) for part in parts]
-    with workers(threads) as running:
-        list(running.map(lambda job: work(*job), jobs))
+    with serial_blas():
+        mapped(lambda job: work(*job), jobs, threads)
 
 
-def _distances(
-    points: np.ndarray, seekers: np.ndarray, places: np.ndarray, block: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Runs of places, with half their squared distances to the block, less a constant a seeker."""
-    targets = np.vstack([-points[block].T, np.square(points[block]).sum(axis=1) / 2])
+def _distances(points: np.ndarray, seekers: np.ndarray, block: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Runs of the seekers, with half their squared distances to the block, less a constant a seeker."""
+    targets = np.vstack([-points[block].T, np.square(points[block]).sum(axis=1) / 2]).copy(order="C")
+    origins = np.c_[points[seekers], np.ones(len(seekers), points.dtype)]
     step = max(16, CACHED_PAIRS // len(block))
-    for start in range(0, len(places), step):
-        some = places[start : start + step]
-        yield some, np.c_[points[seekers[some]], np.ones(len(some), points.dtype)] @ targets
+    distances = np.empty((step, len(block)), points.dtype)
+    for start in range(0, len(seekers), step):
+        some = slice(start, start + step)
+        yield some, np.matmul(origins[some], targets, out=distances[: len(origins[some])])

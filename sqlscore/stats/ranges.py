@@ -16,8 +16,7 @@ def bin_numbers(variable: Variable, values: np.ndarray, unseen: Sequence[float] 
     edges = np.array([-1e308, *variable.cuts, np.nextafter(1e308, np.inf)])
     # A value below every edge, as NaN is, wraps round to the highest number.
     numbers = (values >= edges[:, None]).view(np.uint8).sum(axis=0, dtype=kind) - 1
-    listed = {value: place for place, one in enumerate(variable.bins) for value in one.values}
-    listed |= dict.fromkeys(unseen, len(variable.bins) - 1)
+    listed = variable.places | dict.fromkeys(unseen, len(variable.bins) - 1)
     moves = [(numbers > len(edges) - 2, variable.missing_index), *((values == x, at) for x, at in listed.items())]
     for rows, place in moves:
         numbers += (kind.type(place) - numbers) * rows  # several times as quick as numbers[rows] = place

@@ -1,17 +1,24 @@
 """Threads for NumPy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+T = TypeVar("T")
 _libraries = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
-@contextmanager
-def workers(count: int) -> Iterator[ThreadPoolExecutor]:
-    """A pool in which BLAS starts no threads of its own, so that no result depends on their number."""
-    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(count) as pool:
-        yield pool
+def serial_blas() -> AbstractContextManager[Any]:
+    """BLAS starts no threads of its own. Results would depend on their number, and when idle they spin on a core."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[T]:
+    if len(jobs) == 1:
+        return [work(jobs[0])]
+    with serial_blas(), ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, jobs))

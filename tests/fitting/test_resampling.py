@@ -8,7 +8,7 @@ import pytest
 
 import sqlscore
 from sqlscore.fitting.profile import profile
-from sqlscore.fitting.resampling import FAMILIES, rebalanced, rows
+from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
 from sqlscore.fitting.sample import open_sample
 from sqlscore.model.spec import ENSEMBLES
 
@@ -17,11 +17,11 @@ SMOTES = ["smote", "borderline-1", "borderline-2", "mwmote"]
 
 
 def resampled(frame, name, **options):
-    """The last sample that a resampler gives, as a frame with each row's weight, and its notes."""
+    """The rows that a resampler makes or draws, as a frame with each row's weight, and its notes."""
     with open_sample(frame, None, {"target": "bad", "resample": name, "leak_auc": 1, **options}) as (sample, spec):
         real = profile([sample], spec)
         new = rebalanced(real, spec)
-        found = rows.fetch(real, "test", 1, 0, samples=new.samples[-1:])
+        found = new.synthetic or transfer.fetch(real, "test", 1, 0, samples=new.samples)
     made = pd.DataFrame(found.values | {"bad": found.bad, "weight": found.weight})
     for column in (column for column, plan in real.plans.items() if plan.categorical):
         made[column] = np.array([*real.histograms[column].levels, None], dtype=object)[made[column]]
@@ -204,7 +204,7 @@ def test_only_bads_on_the_border_seed_new_rows(name, low, high):
 
 
 def test_too_many_rows_are_refused_before_any_is_fetched(loans, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_VALUES", 10_000)
+    monkeypatch.setattr(transfer, "MOST_VALUES", 10_000)
     with pytest.raises(sqlscore.DataError, match="limit is 10,000 values"):
         sqlscore.fit(loans, "bad", resample="fisher-under")
 

@@ -8,7 +8,7 @@ from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 
 
-class Training(Profile, frozen=True):
+class Training(Profile, frozen=True, kw_only=True):
     """What a method starts from: the rows, resampled if asked, and the variables that passed the first screens."""
 
     real: Profile  # before resampling

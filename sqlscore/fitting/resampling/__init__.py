@@ -1,4 +1,4 @@
-"""Rebalancing the training rows. One module a family; each gives samples whose aggregates add up."""
+"""Rebalancing the training rows. One module a family; each gives the profile of its rows."""
 
 from importlib import import_module
 
@@ -36,4 +36,4 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
         f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows."
     )
-    return real.over(import_module(f"{__name__}.{FAMILIES[spec.resample]}").resample(real, classes, spec, screening))
+    return import_module(f"{__name__}.{FAMILIES[spec.resample]}").resample(real, classes, spec)

@@ -11,7 +11,6 @@ from sqlscore.fitting.counting import Plan
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import Classes
 from sqlscore.fitting.sample import Sample
-from sqlscore.fitting.screening import Screening
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql
@@ -56,9 +55,9 @@ class Lottery(Record, frozen=True):
         return narrowed(sample, sql.is_positive(copies)).replace(weight=weight)
 
 
-def resample(real: Profile, classes: Classes, spec: Spec, screening: Screening) -> list[Sample]:
+def resample(real: Profile, classes: Classes, spec: Spec) -> Profile:
     plans, salt = list(real.plans.values()), split.salt(spec.seed, "resample")
-    return [Lottery.of(sample, plans, spec).draw(class_factors(classes, spec), salt) for sample in real.samples]
+    return real.over([Lottery.of(one, plans, spec).draw(class_factors(classes, spec), salt) for one in real.samples])
 
 
 def class_factors(classes: Classes, spec: Spec) -> tuple[float, float]:

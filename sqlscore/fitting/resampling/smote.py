@@ -5,22 +5,28 @@ import numpy as np
 from sqlscore.errors import SpecError
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import Classes
-from sqlscore.fitting.resampling.rows import MOST_VALUES, Rows, fetch
-from sqlscore.fitting.sample import Sample
+from sqlscore.fitting.resampling.space import as_points
+from sqlscore.fitting.resampling.transfer import MOST_VALUES, fetch
+from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.screening import Screening
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.stats import synthesis
+from sqlscore.stats.cuts import round_edges
+from sqlscore.stats.histogram import Histogram
 from sqlscore.stats.neighbours import nearest
 
 MOST_NEIGHBOURS = 100
 MOST_NEW_ROWS = 250_000  # where more are wanted, each weighs more
 
 
-def resample(real: Profile, classes: Classes, spec: Spec, screening: Screening) -> list[Sample]:
+def resample(real: Profile, classes: Classes, spec: Spec) -> Profile:
     bads_only = spec.resample == "smote"
     rows = fetch(real, spec.resample, classes.bad_rows + classes.good_rows * (not bads_only), spec.seed, bads_only)
-    return [*real.samples, synthetic(rows, classes, spec, screening).sample()]
+    new = synthetic(rows, classes, spec, real.screening)
+    return real.replace(
+        histograms={name: real.histograms[name] + _counted(new, name) for name in real.plans}, synthetic=new
+    )
 
 
 def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) -> Rows:
@@ -34,7 +40,7 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
         )
     wanted = max(1, round((classes.ratio / spec.ratio - 1) * len(bads)))
     count = min(wanted, MOST_NEW_ROWS, MOST_VALUES // len(rows.values))
-    maker = Maker(rows, rows.points(), bads, spec.neighbours, np.random.default_rng(spec.seed))
+    maker = Maker(rows, as_points(rows), bads, spec.neighbours, np.random.default_rng(spec.seed))
     k = min(spec.neighbours, len(bads) - 1)
     circles = np.c_[bads, nearest(maker.points, bads, bads, k, rows.threads)]  # each bad, then its nearest bads
 
@@ -106,3 +112,17 @@ def _between(rows: Rows, name: str, seeds: np.ndarray, partners: np.ndarray, ste
     if not (np.r_[histogram.low, histogram.high, quantities] % 1 > 0).any():
         values = np.round(values)
     return np.where(rows.is_apart(name, values), column[seeds], values)
+
+
+def _counted(new: Rows, name: str) -> Histogram:
+    """New bads, in the buckets of the real rows."""
+    real, plan, values = new.real.histograms[name], new.real.plans[name], new.values[name]
+    each = np.array([1, 0, new.weight[0]])
+    if plan.categorical:
+        missing, *counts = np.outer(np.bincount(values + 1, minlength=len(real.levels) + 1), each)
+        return real.replace(levels=dict(zip(real.levels, counts, strict=True)), missing=missing)
+    levels = {code: (values == code).sum() * each for code in real.levels}
+    plain = np.sort(values[~new.is_apart(name, values)])
+    ends = np.unique(np.r_[0, np.searchsorted(plain, plan.cuts or round_edges(real)), len(plain)])
+    low, high = plain[ends[:-1]], plain[ends[1:] - 1]
+    return Histogram(low, high, np.outer(np.diff(ends), each), levels, np.isnan(values).sum() * each)

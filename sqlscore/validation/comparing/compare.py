@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from sqlscore.errors import DataError, SpecError, log
+from sqlscore.fitting.blocks import remembering
 from sqlscore.fitting.fit import fit_scores
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import rebalanced
@@ -19,6 +20,7 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
+from sqlscore.stats.threads import serial_blas
 from sqlscore.validation.comparing.trials import Trial, figures, held_out, try_card
 from sqlscore.validation.result import Finding, Result
 
@@ -33,8 +35,8 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
     of_fit = {name: value for name, value in options.items() if name not in Comparing.__struct_fields__}
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     grid: Rows = []
-    with open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
-        lineup, splits = _lineup(wanted, settings), _splits(sample, wanted, settings)
+    with serial_blas(), open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
+        lineup, splits = _lineup(wanted, settings), _splits(remembering(sample), wanted, settings)
         tested = [_tested(split) for split in splits]
         for fold, split in enumerate(splits, 1):
             real, held = profile([split], settings), held_out(split)

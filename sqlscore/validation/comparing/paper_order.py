@@ -6,7 +6,8 @@ from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import fisher_under, smote
 from sqlscore.fitting.resampling.balance import count_classes
 from sqlscore.fitting.resampling.lots import class_factors
-from sqlscore.fitting.resampling.rows import Rows, check_size, fetch
+from sqlscore.fitting.resampling.transfer import as_sample, check_size, fetch
+from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
 from sqlscore.fitting.split import draw
@@ -21,7 +22,7 @@ class PaperOrder:
     def split(self, spec: Spec, share: float) -> tuple[Profile, Spec]:
         """The resampled rows with a hold-out drawn among them, and the spec of a plain fit on those."""
         plain = spec.replace(resample="none", id=None, date=None, holdout_from=None, holdout_column=None)
-        samples = draw(self._resampled(spec).sample(), plain, [(0, share)])
+        samples = draw(as_sample(self._resampled(spec)), plain, [(0, share)])
         return self.real.over(samples).replace(screening=Screening(self.real.plans)), plain
 
     def _resampled(self, spec: Spec) -> Rows:

@@ -11,7 +11,8 @@ from sqlscore.errors import DataError
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.resampling.balance import count_classes
 from sqlscore.fitting.resampling.lots import Lottery
-from sqlscore.fitting.resampling.rows import fetch
+from sqlscore.fitting.resampling.space import as_points
+from sqlscore.fitting.resampling.transfer import fetch
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.split import salt
 from sqlscore.model.parts import Rows
@@ -35,7 +36,7 @@ def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
     train = fetch(real, "The SVM", goods + bads, spec.seed, samples=[drawn])
     test = fetch(real, "Testing the SVM", tested.good_rows + tested.bad_rows, spec.seed, samples=[held])
     scaler = MinMaxScaler(clip=True)
-    points = scaler.fit_transform(train.points())
+    points = scaler.fit_transform(as_points(train))
 
     def fitted(rows: np.ndarray, penalty: float, width: float) -> SVC:
         bad, weight = train.bad[rows], train.weight[rows]
@@ -52,7 +53,7 @@ def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
         for cell in product(PENALTIES, WIDTHS)
     }
     best = max(accuracies, key=accuracies.__getitem__)
-    risk = fitted(np.arange(len(train)), *best).decision_function(scaler.transform(test.points()))
+    risk = fitted(np.arange(len(train)), *best).decision_function(scaler.transform(as_points(test)))
     counts = np.column_stack([np.ones(len(test)), test.weight * ~test.bad, test.weight * test.bad])
     grid = [
         {"penalty": cell[0], "sigma_squared": cell[1], "balanced_accuracy": float(one), "chosen": cell == best}

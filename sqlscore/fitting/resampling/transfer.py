@@ -1,0 +1,105 @@
+"""Training rows from a database into NumPy, and into DuckDB again."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sqlscore.errors import DataError, log
+from sqlscore.fitting.counting import Plan
+from sqlscore.fitting.profile import Profile
+from sqlscore.fitting.rows import Rows
+from sqlscore.fitting.sample import Sample
+from sqlscore.lazy import pa
+from sqlscore.model.options import Access
+from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.duck import DEFAULT_ROW_MEMORY, Duck
+from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.render import render
+from sqlscore.warehouse.source import Source
+
+MOST_VALUES = 60_000_000  # rows times columns
+ARROW_TYPES = {"number": "double", "text": "string", "boolean": "bool"}
+
+
+def fetch(
+    real: Profile, purpose: str, rows: int, seed: int, bads_only: bool = False, samples: Sequence[Sample] = ()
+) -> Rows:
+    """The `rows` training rows of `samples`, by default the real ones, in an order set by their values and the seed."""
+    plans, engine = list(real.plans.values()), real.samples[0].source.engine
+    check_size(real, purpose, rows)
+    if not isinstance(engine, Duck):
+        log.warning(
+            f"{purpose} now fetches {rows:,} {'bad ' * bads_only}rows of {len(plans):,} columns from the database."
+        )
+
+    parts: list[list[np.ndarray]] = [[] for _ in range(2 + len(plans))]
+    for sample in samples or real.samples:
+        own = sample.source.engine
+        for batch in own.batches(
+            render(own.dialect, "resample/fetch", sample=sample, plans=plans, bads_only=bads_only)
+        ):
+            for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
+                part.append(_codes(column, plan, real) if plan and plan.categorical else _numbers(column))
+    columns = [np.concatenate(parts.pop(0)) for _ in range(len(parts))]
+    order = np.argsort(_hashes(columns, seed), kind="stable")
+    bad, weights, *values = (columns.pop(0)[order] for _ in range(len(columns)))
+    return Rows(real, bad > 0, weights, dict(zip(real.plans, values, strict=True)))
+
+
+def check_size(real: Profile, purpose: str, rows: int) -> None:
+    engine = real.samples[0].source.engine
+    most = min(MOST_VALUES, (engine.row_memory if isinstance(engine, Duck) else DEFAULT_ROW_MEMORY) // 8)
+    if rows * len(real.plans) > most:
+        raise DataError(
+            f"{purpose} needs {rows:,} rows of {len(real.plans):,} columns in memory; the limit is {most:,} values. "
+            "Use fewer rows or columns; over, under and both have no limit."
+        )
+
+
+def as_sample(rows: Rows) -> Sample:
+    """The rows on a DuckDB connection of their own, which goes when the sample does."""
+    first = rows.real.samples[0]
+    real = first.source.engine  # joining our own database is quicker than starting another
+    engine = Duck(
+        real.connection.cursor() if isinstance(real, Duck) and real.owned else None, Access(threads=rows.threads)
+    )
+    engine.log = real.log
+    own = {"sq_bad": rows.bad.astype(np.int8), "sq_weight": rows.weight, "sq_key": np.arange(len(rows))}
+    arrays, columns = {name: pa.array(values) for name, values in own.items()}, {}
+    for place, (name, values) in enumerate(rows.values.items()):
+        plan, stored = rows.real.plans[name], f"sq_in{place}"
+        arrays[stored] = pa.array(values)
+        if plan.categorical:
+            levels = pa.array([*rows.real.histograms[name].levels, None], _level_type(plan))
+            arrays[stored] = levels.take(values % len(levels)).cast(ARROW_TYPES[plan.kind])
+        kind, stray = first.columns[name].kind, any(one.columns[name].stray for one in rows.real.samples)
+        columns[name] = Column(name, kind, str(arrays[stored].type), Sql(stored), plan.integer, stray)
+    source = Source(engine, engine.register(pa.table(arrays)), columns)
+    weighted = Sql("sq_weight") if (rows.weight != 1).any() else None
+    return Sample(source, Sql("sq_bad"), len(rows), columns, weighted, key=Sql("sq_key"))
+
+
+def _hashes(columns: Sequence[np.ndarray], seed: int) -> np.ndarray:
+    hashes = np.full(len(columns[0]), seed, dtype=np.uint64)
+    for column in columns:
+        hashes ^= column.astype(float, copy=False).view(np.uint64)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    return hashes
+
+
+def _numbers(column: "pa.Array") -> np.ndarray:
+    values = column.to_numpy(zero_copy_only=False).astype(float) + 0.0
+    values[np.isnan(values)] = np.nan  # one spelling of NaN, and of zero, for the hash
+    return values
+
+
+def _codes(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:
+    places = {level: place for place, level in enumerate(real.histograms[plan.name].levels)}
+    encoded = column.cast(_level_type(plan)).dictionary_encode(null_encoding="encode")
+    found = np.array([places.get(level, -1) for level in encoded.dictionary.to_pylist()], dtype=np.int32)
+    return found[encoded.indices.to_numpy()]
+
+
+def _level_type(plan: Plan) -> "pa.DataType":
+    return pa.float64() if plan.kind == "number" else pa.string()
