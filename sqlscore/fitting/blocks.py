@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,13 @@ class Block(Record, frozen=True):
     codes: dict[str, np.ndarray]  # each variable's bin numbers
     values: dict[str, np.ndarray]  # of the variables that have a curve; -inf where a row is in no range
 
+    def split(self) -> Iterator["Block"]:
+        """Equal parts, each small enough to stay in a core's cache."""
+        count = math.ceil(len(self.bad) / BLOCK_ROWS)
+        for start, end in pairwise(len(self.bad) * np.arange(count + 1) // count):
+            own = ({name: column[start:end] for name, column in part.items()} for part in (self.codes, self.values))
+            yield Block(self.held, self.bad[start:end], self.weight[start:end], *own)
+
     def read(self, term: Term, out: np.ndarray | None = None, whole: bool = False) -> np.ndarray:
         """The term's value in each row; `whole` rounds its curve as points are."""
         name, by_bin = term.variable.name, term.values
@@ -55,20 +63,18 @@ def blocks(
     """From each row's class, weight and side, and each variable's bin numbers or, if it has ranges, values."""
     (bad, weight, side), curved = sides, {term.variable.name for term in terms if term.curve}
     for held in (False, True):
-        places = np.flatnonzero(side == held)
-        for some in np.array_split(places, math.ceil(len(places) / BLOCK_ROWS)) if len(places) else ():
-            rows = slice(some[0], some[-1] + 1) if len(places) == len(side) else some
-            # Copied, since a view would keep its whole batch in memory.
-            block = Block(held, bad[rows].copy(), weight[rows].copy(), {}, {})
-            for variable in variables_of(terms):
-                name, own = variable.name, columns[variable.name][rows]
-                # DuckDB takes several times as long as NumPy to compare a number with each cut.
-                block.codes[name] = (
-                    bin_numbers(variable, own, [STRAY] * (name in strays)) if variable.has_ranges else own.copy()
-                )
-                if name in curved:
-                    block.values[name] = np.where(block.codes[name] <= len(variable.cuts), own, -np.inf)
-            yield block
+        if not len(places := np.flatnonzero(side == held)):
+            continue
+        rows = places if len(places) < len(side) else slice(None)
+        codes, values = {}, {}
+        for variable in variables_of(terms):
+            name, own = variable.name, columns[variable.name][rows]
+            # DuckDB takes several times as long as NumPy to compare a number with each cut.
+            codes[name] = bin_numbers(variable, own, [STRAY] * (name in strays)) if variable.has_ranges else own.copy()
+            if name in curved:
+                values[name] = np.where(codes[name] <= len(variable.cuts), own, -np.inf)
+        # What is kept is copied, since a view would hold its whole batch in memory.
+        yield from Block(held, bad[rows].copy(), weight[rows].copy(), codes, values).split()
 
 
 def read_blocks(sample: Sample, terms: Sequence[Term]) -> Blocks:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -41,7 +43,7 @@ class Rows(Record, frozen=True):
 
     def is_apart(self, name: str, values: np.ndarray) -> np.ndarray:
         """Which of a number's values are missing or special, and so no quantity."""
-        return np.isnan(values) | np.isin(values, [*self.real.histograms[name].levels, *self.real.plans[name].codes])
+        return reduce(or_, (values == code for code in self.real.plans[name].codes), np.isnan(values))
 
     def blocks(self, terms: Sequence[Term]) -> list[Block]:
         strays = {name for name, plan in self.real.plans.items() if STRAY in plan.codes}

@@ -15,6 +15,7 @@ from sqlscore.stats import synthesis
 from sqlscore.stats.cuts import round_edges
 from sqlscore.stats.histogram import Histogram
 from sqlscore.stats.neighbours import nearest
+from sqlscore.stats.threads import mapped
 
 MOST_NEIGHBOURS = 100
 MOST_NEW_ROWS = 250_000  # where more are wanted, each weighs more
@@ -24,9 +25,8 @@ def resample(real: Profile, classes: Classes, spec: Spec) -> Profile:
     bads_only = spec.resample == "smote"
     rows = fetch(real, spec.resample, classes.bad_rows + classes.good_rows * (not bads_only), spec.seed, bads_only)
     new = synthetic(rows, classes, spec, real.screening)
-    return real.replace(
-        histograms={name: real.histograms[name] + _counted(new, name) for name in real.plans}, synthetic=new
-    )
+    histograms = mapped(lambda name: real.histograms[name] + _counted(new, name), list(real.plans), rows.threads)
+    return real.replace(histograms=dict(zip(real.plans, histograms, strict=True)), synthetic=new)
 
 
 def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) -> Rows:
@@ -50,11 +50,12 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
         if drawn is None:
             screening.note(f"No bad is on the border with goods, so {spec.resample} took every bad as a seed.")
     seeds, partners = drawn or maker.plain(circles, count)
+    origins = bads[seeds]
     steps = maker.random.random(count) / np.where(rows.bad[partners], 1, 2)  # at most half way to a good
     values = {
         name: synthesis.vote(column[circles], seeds, maker.random)
         if rows.real.plans[name].categorical
-        else _between(rows, name, bads[seeds], partners, steps)
+        else _between(rows, name, origins, partners, steps)
         for name, column in rows.values.items()
     }
     return Rows(rows.real, np.ones(count, bool), np.full(count, rows.weight[bads].mean() * wanted / count), values)
@@ -107,11 +108,16 @@ def _between(rows: Rows, name: str, seeds: np.ndarray, partners: np.ndarray, ste
     """Whole numbers stay whole. The seed's value stands where either end, or the result, is missing or special."""
     column, histogram = rows.values[name], rows.real.histograms[name]
     quantities = np.where(rows.is_apart(name, column), np.nan, column)
-    start = quantities[seeds]
-    values = start + steps * (quantities[partners] - start)
-    if not (np.r_[histogram.low, histogram.high, quantities] % 1 > 0).any():
-        values = np.round(values)
-    return np.where(rows.is_apart(name, values), column[seeds], values)
+    start, values = quantities[seeds], quantities[partners]
+    values -= start
+    values *= steps
+    values += start
+    known = np.r_[histogram.low, histogram.high, quantities]
+    if not (known > np.floor(known)).any():
+        values.round(out=values)
+    unchanged = np.flatnonzero(rows.is_apart(name, values))
+    values[unchanged] = column[seeds[unchanged]]
+    return values
 
 
 def _counted(new: Rows, name: str) -> Histogram:

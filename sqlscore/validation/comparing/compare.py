@@ -21,7 +21,7 @@ from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
 from sqlscore.stats.threads import serial_blas
-from sqlscore.validation.comparing.trials import Trial, figures, held_out, try_card
+from sqlscore.validation.comparing.trials import Trial, figures, side, try_card
 from sqlscore.validation.result import Finding, Result
 
 METHODS = ("logit", "woe")
@@ -39,7 +39,7 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
         lineup, splits = _lineup(wanted, settings), _splits(remembering(sample), wanted, settings)
         tested = [_tested(split) for split in splits]
         for fold, split in enumerate(splits, 1):
-            real, held = profile([split], settings), held_out(split)
+            real, held = profile([side(split, held=False)], settings), side(split, held=True)
             trained = count_classes(real.samples)
             threshold = wanted.threshold or settings.central_tendency or 1 / (1 + trained.ratio)
             for key, trial in _try_all(real, held, lineup, threshold).items():
@@ -98,7 +98,7 @@ def _splits(sample: Sample, wanted: Comparing, spec: Spec) -> list[Sample]:
 
 
 def _tested(split: Sample) -> Classes:
-    classes = count_classes([held_out(split)] if split.held else [])
+    classes = count_classes([side(split, held=True)] if split.held else [])
     if not (classes.goods and classes.bads):
         raise DataError("A hold-out lacks goods or bads, so it has no AUC. Hold out more rows, or use fewer folds.")
     return classes

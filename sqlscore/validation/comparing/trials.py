@@ -49,8 +49,9 @@ class Trial(Record, frozen=True):
         return difference, difference / z if z else 0.0
 
 
-def held_out(sample: Sample) -> Sample:
-    return narrowed(sample.replace(held=None), expressions(sample).is_positive(sample.held))
+def side(sample: Sample, held: bool) -> Sample:
+    """The held-out rows alone, or the others."""
+    return narrowed(sample.replace(held=None), expressions(sample).equals(sample.held, int(held)))
 
 
 def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, threshold: float) -> Trial:

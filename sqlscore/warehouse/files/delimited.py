@@ -140,12 +140,14 @@ def scratch_file(engine: Duck) -> Path:
 
 
 def _encoding(path: Path, name: str) -> str:
-    from charset_normalizer import from_bytes
-
     with path.open("rb") as file:  # plain ASCII says nothing, and a file may not fit in memory
         sample = next(
             filterfalse(bytes.isascii, iter(lambda: file.read(BLOCK) + file.readline(LONGEST_LINE), b"")), b""
         )
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
     sample += bytes(-len(sample) % 4)  # whole characters in UTF-16 and UTF-32 too
     # The first that fits wins. Judging how natural the text looks would read a few rows otherwise than many.
     match = from_bytes(
