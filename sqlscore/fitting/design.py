@@ -7,12 +7,12 @@ from operator import add
 
 import numpy as np
 
-from sqlscore.fitting.blocks import read_blocks
 from sqlscore.fitting.evidence import with_counts
 from sqlscore.fitting.in_memory import InMemory
 from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.sample import Sample
+from sqlscore.fitting.streaming import read_blocks
 from sqlscore.fitting.terms import Bounds, Scorer, Term, point_terms, variables_of
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import ScoreCounts

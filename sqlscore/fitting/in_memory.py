@@ -73,6 +73,6 @@ class InMemory(Record, frozen=True):
 
         table, tables = np.empty((0, len(scorers) + 4)), self.each(block_counts, held_too=True)
         while some := list(islice(tables, BLOCKS_AT_ONCE)):
-            *keys, rows, goods, bads = np.concatenate([table, *some]).T
-            table = summed(keys, (rows, goods, bads))
+            *keys, rows, goods, bads = table.T  # what has piled up is summed, to bound the memory
+            table = np.concatenate([summed(keys, (rows, goods, bads)), *some])
         return table

@@ -46,11 +46,8 @@ class Rows(Record, frozen=True):
         return reduce(or_, (values == code for code in self.real.plans[name].codes), np.isnan(values))
 
     def blocks(self, terms: Sequence[Term]) -> list[Block]:
-        strays = {name for name, plan in self.real.plans.items() if STRAY in plan.codes}
-        columns = {
-            one.name: self.values[one.name] if one.has_ranges else self.bin_numbers(one) for one in variables_of(terms)
-        }
-        return list(blocks((self.bad, self.weight, np.zeros(len(self), bool)), columns, terms, strays))
+        codes = {variable.name: self.bin_numbers(variable) for variable in variables_of(terms)}
+        return list(blocks((self.bad, self.weight, np.zeros(len(self), bool)), codes, self.values, terms))
 
     def bin_numbers(self, variable: Variable) -> np.ndarray:
         plan, values = self.real.plans[variable.name], self.values[variable.name]

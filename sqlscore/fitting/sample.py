@@ -34,7 +34,7 @@ class Sample(Record, frozen=True):
     held: Sql | None = None  # 1 for the hold-out, else 0
     key: Sql | None = None  # an integer from which a row's lots are drawn
     notes: tuple[str, ...] = ()
-    memo: dict[Any, Any] | None = None  # whole columns in NumPy, shared by the samples that derive from this one
+    memo: dict[Any, Any] | None = None  # what streaming.py has read, shared with the samples derived from this one
 
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.source.engine.ask(template, sample=self, **values)

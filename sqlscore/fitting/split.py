@@ -73,7 +73,7 @@ def keyed(sample: Sample, spec: Spec) -> Sample:
     elif source.position:
         return sample.replace(key=source.position)
     else:
-        key = sql.values_key([column for column in source.columns.values() if column.kind != "other"])
+        key = sql.values_key([column.sql for column in source.columns.values() if column.kind != "other"])
         numbered = most_repeats(sample, key) > max(1, SMALL_GROUP * sample.rows)
     query = sql.keyed(source.relation, key, numbered)
     # DuckDB scans a few columns at a time, and would hash whole rows each time.

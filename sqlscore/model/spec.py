@@ -125,6 +125,9 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
         return self.force or self.is_category or self.type is not None or self.cuts is not None or bool(self.max_bins)
 
 
+UNSPECIFIED = ColumnSpec()
+
+
 class Spec(Reading, frozen=True, kw_only=True):
     """The options of a fit. Those left as None take the recipe's value."""
 
@@ -197,7 +200,7 @@ class Spec(Reading, frozen=True, kw_only=True):
         return defaults[name] if given is None else given
 
     def column(self, name: str) -> ColumnSpec:
-        column = self.columns.get(name, ColumnSpec())
+        column = self.columns.get(name, UNSPECIFIED)
         return column.replace(force=True) if name in self.force and not column.drop else column
 
 

@@ -81,15 +81,19 @@ def row_sums(x: np.ndarray, bad: np.ndarray, weight: np.ndarray, beta: np.ndarra
 
 
 def first_guess(moments: Sums, penalty: np.ndarray) -> Logit:
-    """Newton's first step from the overall bad rate, which needs only plain moments."""
+    """From plain moments: Newton's first step from the overall bad rate, lengthened, with its Wald statistics."""
     means = moments.curvature[0] / moments.curvature[0, 0]
     rate = moments.gradient[0] / moments.curvature[0, 0]
     information = moments.curvature * rate * (1 - rate) + np.diag(penalty)
     beta = np.linalg.solve(information, moments.gradient - rate * moments.curvature[0])
-    # A spread of log-odds pulls the mean probability toward one half; the intercept makes up for it.
     spread = beta @ moments.curvature @ beta / moments.curvature[0, 0] - (beta @ means) ** 2
-    beta[0] += math.log(rate / (1 - rate)) - (0.5 - rate) * min(spread, 4)
-    return Logit(beta, information)
+    # Where the classes are about even, the discriminant is a better guess: the same step over 1 - R².
+    evenness = (4 * rate * (1 - rate)) ** 4
+    stretch = 1 / (1 - min(evenness * rate * (1 - rate) * spread, 0.5))
+    beta *= stretch
+    # A spread of log-odds pulls the mean probability toward one half; the intercept makes up for it.
+    beta[0] += math.log(rate / (1 - rate)) - (0.5 - rate) * min(spread * stretch**2, 4)
+    return Logit(beta, information / stretch**2)
 
 
 def newton(
@@ -118,8 +122,9 @@ def fit_line(scores: np.ndarray, goods: np.ndarray, bads: np.ndarray) -> tuple[f
     counts = goods + bads
     centre = np.average(scores, weights=counts)
     spread = np.sqrt(np.average((scores - centre) ** 2, weights=counts)) or 1.0
-    x = np.tile([np.ones(len(scores)), (scores - centre) / spread], 2)
-    bad, weight = np.repeat([0.0, 1.0], len(scores)), np.r_[goods, bads] / counts.sum()
+    shares = np.array([goods, bads]) / counts.sum()
+    bad, places = shares.nonzero()
+    x, weight = np.array([np.ones(len(places)), (scores[places] - centre) / spread]), shares[bad, places]
     # The slight penalty keeps the slope finite where the score parts the classes perfectly.
     beta = newton(lambda beta: row_sums(x.copy(), bad, weight, beta), np.zeros(2), np.array([0, 1e-7]), 1e-9).beta
     return float(beta[0] - beta[1] * centre / spread), float(beta[1] / spread)

@@ -49,7 +49,7 @@ class Duck(Engine):
         self.owned = not isinstance(database, duckdb.DuckDBPyConnection)
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
         self.statements = macros(self.dialect, "macros/duckdb")
-        self.temporaries: list[Sql] = []
+        self.temporaries: dict[Sql, Sql] = {}  # by their queries
         self.connection = database
         if self.owned:
             config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
@@ -142,14 +142,14 @@ class Duck(Engine):
 
     def temporary(self, query: Sql) -> Sql:
         """The name of a query's result, stored until the engine closes."""
-        name = scratch_name()
-        self.rows(self.statements.create_temporary(name, query))
-        self.temporaries.append(name)
-        return name
+        if query not in self.temporaries:
+            self.rows(self.statements.create_temporary(name := scratch_name(), query))
+            self.temporaries[query] = name
+        return self.temporaries[query]
 
     def close(self) -> None:
         with suppress(DatabaseError):
-            for name in () if self.owned else self.temporaries:
+            for name in () if self.owned else self.temporaries.values():
                 self.rows(self.statements.drop(name))
         if self.owned:
             with suppress(duckdb.Error):

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from sqlscore.errors import log
 from sqlscore.fitting.profile import Profile
-from sqlscore.fitting.resampling.balance import count_classes, is_short_of_bads
+from sqlscore.fitting.resampling.balance import classes_in, is_short_of_bads
 from sqlscore.fitting.screens import without_leaks
 from sqlscore.model.spec import Spec
 
@@ -27,7 +27,7 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
     """
     if spec.resample not in FAMILIES:
         return real
-    classes, screening = count_classes(real.samples), real.screening.copy()
+    classes, screening = classes_in(real), real.screening.copy()
     real = without_leaks(real.replace(screening=screening), spec)
     if not real.plans or not is_short_of_bads(classes, spec, screening):
         return real

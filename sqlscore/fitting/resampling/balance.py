@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import Screening
 from sqlscore.fitting.split import count_lots
@@ -25,6 +26,14 @@ class Classes(Record, frozen=True):
 def count_classes(samples: Sequence[Sample]) -> Classes:
     rows, weights = sum((count_lots(sample, None, 1) for sample in samples), np.zeros((2, 2, 1)))[..., 0].tolist()
     return Classes(*map(int, rows), *weights)
+
+
+def classes_in(real: Profile) -> Classes:
+    """Without weights, any histogram holds them, which spares a scan."""
+    if not real.histograms or any(sample.weight for sample in real.samples):
+        return count_classes(real.samples)
+    _, goods, bads = next(iter(real.histograms.values())).total.tolist()
+    return Classes(int(goods), int(bads), goods, bads)
 
 
 def is_short_of_bads(classes: Classes, spec: Spec, screening: Screening) -> bool:

@@ -10,7 +10,7 @@ from sqlscore.fitting.methods import Fitted, Training, woe
 from sqlscore.fitting.points import scaled_points
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.regression import SEPARATION_RIDGE
-from sqlscore.fitting.resampling.balance import Classes, count_classes, is_short_of_bads
+from sqlscore.fitting.resampling.balance import Classes, classes_in, count_classes, is_short_of_bads
 from sqlscore.fitting.resampling.lots import Lottery, expressions, narrowed
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.split import remembered, salt
@@ -25,7 +25,7 @@ MEMBERS = 4  # as in Liu et al.
 
 def fit(training: Training) -> Fitted:
     spec, screening = training.spec, training.screening
-    plain, classes = woe.fit(training), count_classes(training.samples)
+    plain, classes = woe.fit(training), classes_in(training.real)
     if not is_short_of_bads(classes, spec, screening):
         return plain
     screening.note(f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows.")

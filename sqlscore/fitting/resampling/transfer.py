@@ -18,6 +18,7 @@ from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
 MOST_VALUES = 60_000_000  # rows times columns
+ABSENT = 1.5e308  # not every engine has NaN, and Arrow imports pandas to convert a NULL
 ARROW_TYPES = {"number": "double", "text": "string", "boolean": "bool"}
 
 
@@ -35,9 +36,8 @@ def fetch(
     parts: list[list[np.ndarray]] = [[] for _ in range(2 + len(plans))]
     for sample in samples or real.samples:
         own = sample.source.engine
-        for batch in own.batches(
-            render(own.dialect, "resample/fetch", sample=sample, plans=plans, bads_only=bads_only)
-        ):
+        query = render(own.dialect, "resample/fetch", sample=sample, plans=plans, bads_only=bads_only, absent=ABSENT)
+        for batch in own.batches(query):
             for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
                 part.append(_codes(column, plan, real) if plan and plan.categorical else _numbers(column))
     columns = [np.concatenate(parts.pop(0)) for _ in range(len(parts))]
@@ -89,16 +89,15 @@ def _hashes(columns: Sequence[np.ndarray], seed: int) -> np.ndarray:
 
 
 def _numbers(column: "pa.Array") -> np.ndarray:
-    values = column.to_numpy(zero_copy_only=False).astype(float) + 0.0
-    values[np.isnan(values)] = np.nan  # one spelling of NaN, and of zero, for the hash
-    return values
+    values = np.from_dlpack(column).astype(float, copy=False)
+    return np.where(values == ABSENT, np.nan, values + 0.0)  # one spelling of zero, for the hash
 
 
 def _codes(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:
     places = {level: place for place, level in enumerate(real.histograms[plan.name].levels)}
     encoded = column.cast(_level_type(plan)).dictionary_encode(null_encoding="encode")
     found = np.array([places.get(level, -1) for level in encoded.dictionary.to_pylist()], dtype=np.int32)
-    return found[encoded.indices.to_numpy()]
+    return found[np.from_dlpack(encoded.indices).astype(np.intp)]
 
 
 def _level_type(plan: Plan) -> "pa.DataType":

@@ -7,14 +7,14 @@ from typing import Any
 import msgspec
 
 from sqlscore.errors import DataError, SpecError, log
-from sqlscore.fitting.blocks import remembering
 from sqlscore.fitting.fit import fit_scores
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import rebalanced
-from sqlscore.fitting.resampling.balance import Classes, count_classes
+from sqlscore.fitting.resampling.balance import Classes, classes_in, count_classes
 from sqlscore.fitting.sample import Sample, open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.split import draw, hold_out
+from sqlscore.fitting.streaming import remembering
 from sqlscore.model.card import Card
 from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
@@ -36,11 +36,11 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     grid: Rows = []
     with serial_blas(), open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
-        lineup, splits = _lineup(wanted, settings), _splits(remembering(sample), wanted, settings)
+        lineup, splits = _lineup(wanted, settings), _splits(sample, wanted, settings)
         tested = [_tested(split) for split in splits]
-        for fold, split in enumerate(splits, 1):
+        for fold, split in enumerate(map(remembering, splits), 1):
             real, held = profile([side(split, held=False)], settings), side(split, held=True)
-            trained = count_classes(real.samples)
+            trained = classes_in(real)
             threshold = wanted.threshold or settings.central_tendency or 1 / (1 + trained.ratio)
             for key, trial in _try_all(real, held, lineup, threshold).items():
                 trials[key].append(trial)

@@ -4,7 +4,7 @@ import numpy as np
 
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import fisher_under, smote
-from sqlscore.fitting.resampling.balance import count_classes
+from sqlscore.fitting.resampling.balance import classes_in
 from sqlscore.fitting.resampling.lots import class_factors
 from sqlscore.fitting.resampling.transfer import as_sample, check_size, fetch
 from sqlscore.fitting.rows import Rows
@@ -16,7 +16,8 @@ from sqlscore.model.spec import Spec
 
 class PaperOrder:
     def __init__(self, sample: Sample, spec: Spec) -> None:
-        self.real, self.classes = profile([sample], spec), count_classes([sample])
+        self.real = profile([sample], spec)
+        self.classes = classes_in(self.real)
         self.rows = fetch(self.real, "--paper-order", self.classes.good_rows + self.classes.bad_rows, spec.seed)
 
     def split(self, spec: Spec, share: float) -> tuple[Profile, Spec]:

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from sqlscore.errors import DataError
 from sqlscore.fitting.profile import Profile
-from sqlscore.fitting.resampling.balance import count_classes
+from sqlscore.fitting.resampling.balance import classes_in, count_classes
 from sqlscore.fitting.resampling.lots import Lottery
 from sqlscore.fitting.resampling.space import as_points
 from sqlscore.fitting.resampling.transfer import fetch
@@ -27,7 +27,7 @@ CHOOSING = 3  # one training row in this many judges the cells
 
 def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
     """The best cell's trial, and the grid."""
-    classes, tested = count_classes(real.samples), count_classes([held])
+    classes, tested = classes_in(real), count_classes([held])
     if min(classes.good_rows, classes.bad_rows) < CHOOSING or not real.plans:
         raise DataError(f"The SVM needs a usable column, {CHOOSING} goods and {CHOOSING} bads. Leave --svm out.")
     goods, bads = min(CLASS_ROWS, classes.good_rows), min(CLASS_ROWS, classes.bad_rows)

@@ -174,9 +174,7 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
 
 def _stored(text: Column, found: Bare) -> Column:
     sql = VALUES.without_nan(text.sql) if found.missing_words else text.sql
-    if found.whole:
-        return Column(text.name, "number", "BIGINT", VALUES.cast(sql, "BIGINT"), integer=found.largest <= FEW_VALUES)
-    return Column(text.name, "number", "DOUBLE", sql)
+    return Column(text.name, "number", "DOUBLE", sql, integer=found.whole and found.largest <= FEW_VALUES)
 
 
 def _usual_mark(sep: str | None) -> str:
