@@ -50,15 +50,18 @@ def blocks(
     terms: Sequence[Term],
 ) -> Iterator[Block]:
     """From each row's class, weight and side: 0 for training, 1 for held out, and any other for left out."""
-    bad, weight, side = sides
+    (bad, weight, side), curved = sides, [term.variable for term in terms if term.curve]
     for held in (False, True):
         places = np.flatnonzero(side == held)
-        for some in np.array_split(places, math.ceil(len(places) / BLOCK_ROWS)) if len(places) else ():
-            rows = some if len(places) < len(side) else slice(some[0], some[-1] + 1)
-            # Copied, since a view would keep its whole batch in memory.
-            own = {name: column[rows].copy() for name, column in codes.items()}
-            ranged = {
-                one.name: np.where(own[one.name] <= len(one.cuts), values[one.name][rows], -np.inf)
-                for one in (term.variable for term in terms if term.curve)
-            }
-            yield Block(held, bad[rows].copy(), weight[rows].copy(), own, ranged)
+        for rows in np.array_split(places, math.ceil(len(places) / BLOCK_ROWS)) if len(places) else ():
+            own = {name: _picked(column, rows) for name, column in codes.items()}
+            ranged = {one.name: _picked(values[one.name], rows) for one in curved}
+            for one in curved:
+                np.putmask(ranged[one.name], own[one.name] > len(one.cuts), -np.inf)
+            yield Block(held, _picked(bad, rows), _picked(weight, rows), own, ranged)
+
+
+def _picked(column: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Always a copy, since a view would keep its whole batch in memory."""
+    is_run = rows[-1] - rows[0] == len(rows) - 1
+    return column[rows[0] : rows[-1] + 1].copy() if is_run else column.take(rows, mode="wrap")

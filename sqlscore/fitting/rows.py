@@ -1,6 +1,5 @@
 """Training rows held in NumPy, for the methods that need them."""
 
-import os
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
@@ -13,7 +12,6 @@ from sqlscore.fitting.terms import Term, variables_of
 from sqlscore.model.bins import Variable
 from sqlscore.model.records import Record
 from sqlscore.stats.ranges import bin_numbers
-from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.render import STRAY
 
 
@@ -38,8 +36,7 @@ class Rows(Record, frozen=True):
 
     @property
     def threads(self) -> int:
-        engine = self.real.samples[0].source.engine
-        return engine.threads if isinstance(engine, Duck) else os.cpu_count() or 1
+        return self.real.samples[0].source.engine.threads
 
     def is_apart(self, name: str, values: np.ndarray) -> np.ndarray:
         """Which of a number's values are missing or special, and so no quantity."""

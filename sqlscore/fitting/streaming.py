@@ -65,7 +65,8 @@ def _recall(sample: Sample, memo: dict[Hashable, np.ndarray], variables: Sequenc
     keys = [sample.columns[one.name].sql if one.has_ranges else _bins_key(sample, one) for one in variables]
     unread = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in memo}
     if unread or not memo.keys() >= set(sides):
-        parts = zip(*_query(sample, list(unread.values())), strict=True)
+        with sample.source.engine.turn:
+            parts = zip(*_query(sample, list(unread.values())), strict=True)
         memo.update(zip([*sides, *unread], map(np.concatenate, parts), strict=True))
     return [memo[key] for key in [*sides, *keys]]
 

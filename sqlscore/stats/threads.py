@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from threading import current_thread
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
+WORKER = "sqlscore"
 _libraries = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
@@ -18,7 +20,8 @@ def serial_blas() -> AbstractContextManager[Any]:
 
 
 def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[T]:
-    if len(jobs) == 1:
-        return [work(jobs[0])]
-    with serial_blas(), ThreadPoolExecutor(threads) as pool:
+    """`work` on each job, side by side, unless this is itself such a job."""
+    if threads == 1 or len(jobs) == 1 or current_thread().name.startswith(WORKER):
+        return list(map(work, jobs))
+    with serial_blas(), ThreadPoolExecutor(threads, WORKER) as pool:
         return list(pool.map(work, jobs))

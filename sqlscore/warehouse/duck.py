@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import duckdb
@@ -45,7 +46,7 @@ class Duck(Engine):
     def __init__(self, database: Any, access: Access, writes: bool = False) -> None:
         limit = access.memory_limit and int(_bytes(access.memory_limit) * LIMIT_SHARE)
         self.row_memory = limit or DEFAULT_ROW_MEMORY
-        self.threads = access.threads or os.cpu_count() or 1
+        self.threads, self.turn = access.threads or self.threads, RLock()
         self.owned = not isinstance(database, duckdb.DuckDBPyConnection)
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
         self.statements = macros(self.dialect, "macros/duckdb")
@@ -80,8 +81,8 @@ class Duck(Engine):
             raise
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        self.record(sql)
-        with self.translating():
+        with self.turn, self.translating():
+            self.record(sql)
             return self._interruptibly(lambda: self.connection.execute(str(sql)).fetchall())
 
     def _interruptibly(self, work: Callable[[], Any]) -> Any:
@@ -108,8 +109,8 @@ class Duck(Engine):
                 raise duckdb.Error(error) from None
 
     def table(self, sql: str) -> "pa.Table":
-        self.record(sql)
-        with self.translating():
+        with self.turn, self.translating():
+            self.record(sql)
             return self._interruptibly(lambda: self.connection.sql(str(sql)).to_arrow_table())
 
     def arrays(self, sql: str, rows: int) -> Iterator[list[np.ndarray]]:

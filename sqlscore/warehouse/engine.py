@@ -1,8 +1,10 @@
 """What the rest of sqlscore may ask of a database."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TextIO, TypeVar
 
 from sqlscore.lazy import pa
@@ -35,6 +37,8 @@ class Engine(ABC):
 
     dialect: Dialect
     log: TextIO | None = None
+    threads = os.cpu_count() or 1
+    turn: AbstractContextManager[Any] = nullcontext()  # where threads share it, held while a result is read
 
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.rows(render(self.dialect, template, **values))

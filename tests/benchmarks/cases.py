@@ -18,7 +18,7 @@ MILLION = 1_000_000
 LONG, WIDE, MIDDLING = (MILLION, 50), (100_000, 500), (200_000, 30)
 HEAVY = {"duckdb", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "sklearn", "sqlglot"}
 STATISTICS = ["scipy.stats"]
-RESAMPLING = ["imblearn.over_sampling"]
+CLUSTERING = ["scipy.cluster.hierarchy"]
 GMSC = {"target": "SeriousDlqin2yrs", "special": [96, 98]}
 
 
@@ -103,7 +103,7 @@ def gmsc(b):
     data = b.output("gmsc.csv")
     with (Path(os.environ["SQLSCORE_DATA"]) / "gmsc.csv").open() as lines:
         Path(data).write_text("".join(islice(lines, 1 + b.rows(150_000))))
-    given = GMSC | {"arguments": [data], "imports": RESAMPLING}
+    given = GMSC | {"arguments": [data]}
     nine = {"none": ["logit"]} | dict.fromkeys(("over", "under", "both", "smote"), ("logit", "woe"))
     flags = [data, "--target", GMSC["target"], *(f"--special={code}" for code in GMSC["special"])]
     for name, command, options, fits, note in (
@@ -137,7 +137,7 @@ def methods(b):
 
 def resamplers(b):
     for name in (name for name in get_args(Resample) if name != "none"):
-        against_woe(b, f"--resample {name}", "fit", b.file(*MIDDLING), "bad", resample=name, imports=RESAMPLING)
+        against_woe(b, f"--resample {name}", "fit", b.file(*MIDDLING), "bad", resample=name, imports=CLUSTERING)
 
 
 def commands(b):
@@ -155,7 +155,7 @@ def commands(b):
         ("verify", [model, data], {}),
         ("validate", [model, data], {"imports": STATISTICS}),
         ("report", [model, b.output("report.html")], {"imports": [*STATISTICS, "matplotlib.figure"]}),
-        ("compare", [data, "bad"], {"imports": RESAMPLING}),
+        ("compare", [data, "bad"], {}),
     ):
         against_woe(b, command, command, *arguments, **options)
 
@@ -189,7 +189,7 @@ def cli(b):
 def long_resampled(b):
     plain = b.ours("fit", **b.pair(*LONG))
     for name in ("fisher-under", "smote"):
-        ours = b.ours("fit", once=True, **b.pair(*LONG), resample=name, imports=RESAMPLING)
+        ours = b.ours("fit", once=True, **b.pair(*LONG), resample=name)
         checks = {"under 2 GB": ours["peak_mb"] < 2000}
         report(f"--resample {name}, against woe, 1M x 50", ours, plain, within=3, checks=checks)
 

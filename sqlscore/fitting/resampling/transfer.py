@@ -37,9 +37,10 @@ def fetch(
     for sample in samples or real.samples:
         own = sample.source.engine
         query = render(own.dialect, "resample/fetch", sample=sample, plans=plans, bads_only=bads_only, absent=ABSENT)
-        for batch in own.batches(query):
-            for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
-                part.append(_codes(column, plan, real) if plan and plan.categorical else _numbers(column))
+        with own.turn:
+            for batch in own.batches(query):
+                for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
+                    part.append(_codes(column, plan, real) if plan and plan.categorical else _numbers(column))
     columns = [np.concatenate(parts.pop(0)) for _ in range(len(parts))]
     order = np.argsort(_hashes(columns, seed), kind="stable")
     bad, weights, *values = (columns.pop(0)[order] for _ in range(len(columns)))

@@ -20,12 +20,13 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
-from sqlscore.stats.threads import serial_blas
+from sqlscore.stats.threads import mapped, serial_blas
 from sqlscore.validation.comparing.trials import Trial, figures, side, try_card
 from sqlscore.validation.result import Finding, Result
 
 METHODS = ("logit", "woe")
 RESAMPLERS = ("over", "under", "both", "smote")
+MOST_AT_ONCE = 4
 Lineup = dict[str, list[Spec]]  # by resampler, "none" first: the fit of each method that it suits
 
 
@@ -105,20 +106,24 @@ def _tested(split: Sample) -> Classes:
 
 
 def _try_all(real: Profile, held: Sample, lineup: Lineup, threshold: float) -> dict[tuple[str, str], Trial]:
-    bases: dict[str, Card | None] = {}
-    trials: dict[tuple[str, str], Trial] = {}
-    for resample, specs in lineup.items():
-        resampled = rebalanced(real, specs[0]) if specs else real
-        for spec in specs:
-            log.info("Comparing %s with resampling %s", spec.method, resample)
-            card = _card(real, spec, resampled)
-            if resample == "none":
-                bases[spec.method] = card
-            trials[spec.method, resample] = try_card(held, card, bases[spec.method], resample == "none", threshold)
-    return trials
+    def fit_each(specs: list[Spec]) -> dict[tuple[str, str], Card | None]:
+        resampled = rebalanced(real, specs[0])
+        return {(spec.method, spec.resample): _card(real, spec, resampled) for spec in specs}
+
+    def try_one(key: tuple[str, str]) -> Trial:
+        return try_card(held, cards[key], cards[key[0], "none"], key[1] == "none", threshold)
+
+    # Rows that are small enough to remember leave cores idle in a single fit, and have room for several.
+    engine = held.source.engine
+    at_once = min(engine.threads, MOST_AT_ONCE) if held.memo is not None else 1
+    jobs = [specs for specs in lineup.values() if specs]
+    fitted = mapped(fit_each, jobs[::-1], at_once)[::-1]  # the slow ones are listed last, and should start first
+    cards = {key: card for some in fitted for key, card in some.items()}
+    return dict(zip(cards, mapped(try_one, list(cards), at_once), strict=True))
 
 
 def _card(real: Profile, spec: Spec, resampled: Profile) -> Card | None:
+    log.info("Comparing %s with resampling %s", spec.method, spec.resample)
     try:
         return fit_scores(real, spec, resampled)
     except NoVariableError:
