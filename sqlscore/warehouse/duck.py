@@ -103,7 +103,8 @@ class Duck(Engine):
             try:
                 self.record(sql)
                 reader = self.connection.sql(str(sql)).to_arrow_reader(BATCH_ROWS)
-                yield next(reader, pa.RecordBatch.from_pylist([], schema=reader.schema))
+                first = next(reader, None)  # an empty batch is made only if needed, since that imports pandas
+                yield pa.RecordBatch.from_pylist([], schema=reader.schema) if first is None else first
                 yield from reader
             except OSError as error:  # how Arrow reports a query that fails midway
                 raise duckdb.Error(error) from None
