@@ -58,8 +58,8 @@ def p_value(wald: float) -> float:
     return math.erfc(math.sqrt(wald / 2))
 
 
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds.clip(-FARTHEST, FARTHEST)))
+def probability(log_odds: np.ndarray, farthest: float = FARTHEST) -> np.ndarray:
+    return 1 / (1 + np.exp(-log_odds.clip(-farthest, farthest)))
 
 
 def residuals(log_odds: np.ndarray, bad: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:

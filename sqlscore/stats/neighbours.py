@@ -10,7 +10,7 @@ from sqlscore.stats.threads import mapped, serial_blas
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
 MOST_PAIRS = 200_000_000
 LEAST_BLOCK = 2000
-CACHED_PAIRS = 1_000_000
+CACHED_PAIRS = 500_000
 
 
 def nearest(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, k: int, threads: int = 1) -> np.ndarray:

@@ -4,10 +4,11 @@ from math import nan
 
 import numpy as np
 
-from sqlscore.model.card import Card
+from sqlscore.model.card import Calibration, Card
 from sqlscore.model.records import Record
 from sqlscore.stats.decisions import share
 from sqlscore.stats.delong import Auc, auc_interval
+from sqlscore.stats.logit import probability
 from sqlscore.stats.ranking import ks
 
 FEW = 20  # with fewer goods or bads, an AUC's standard error is too rough to raise an alarm
@@ -69,5 +70,8 @@ def stored_scores(card: Card, sample: str) -> Scores:
 
 def pds_of(card: Card, totals: np.ndarray) -> np.ndarray:
     """NaN if the card has no pd."""
-    line = card.calibration
-    return np.array([line.pd(card.score_of(total)) if line else nan for total in totals.tolist()])
+    return pds_on(card.calibration, totals / 10**card.decimals) if card.calibration else np.full(len(totals), nan)
+
+
+def pds_on(line: Calibration, scores: np.ndarray) -> np.ndarray:
+    return probability(line.intercept + line.slope * scores, farthest=700)  # the bound of the scoring SQL

@@ -8,6 +8,7 @@ from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
 from sqlscore.stats.decisions import from_each_up, shares
 from sqlscore.stats.delong import paired_test
+from sqlscore.stats.ranking import ranked
 from sqlscore.validation.cutoffs import approved_at
 from sqlscore.validation.review import Review, judge, percent, table
 from sqlscore.warehouse.engine import Column
@@ -42,7 +43,7 @@ def _review_swaps(
 ) -> None:
     """The other card's cut-off is the one that comes nearest to this card's approval rate."""
     counts = goods + bads
-    levels, places = np.unique(totals, return_inverse=True)
+    levels, places = ranked(totals)
     reached = from_each_up(np.bincount(places, counts))
     nearest = np.abs(reached - counts[ours].sum()).argmin()
     cutoff = int(np.r_[levels, levels[-1] + 1][nearest])

@@ -11,6 +11,7 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
+from sqlscore.stats.ranking import ranked
 from sqlscore.stats.scores import Scores, pds_of
 from sqlscore.validation.rows import Grouping
 
@@ -88,7 +89,7 @@ def _order(key: Any) -> tuple[bool, float, str]:
 
 def _tally(card: Card, table: np.ndarray, key: Any = None) -> Tally:
     *parts, scored = (table[table[:, VARIABLE] == index] for index in range(len(card.variables) + 1))
-    totals, places = np.unique(scored[:, BIN].astype(np.int64), return_inverse=True)
+    totals, places = ranked(scored[:, BIN].astype(np.int64))
     goods, bads, unknown = _by_outcome(scored, places, len(totals)).T
     rows = np.bincount(scored[:, OUTCOME].astype(int), scored[:, ROWS], 3).astype(int).tolist()
     return Tally(

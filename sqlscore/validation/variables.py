@@ -9,6 +9,7 @@ from sqlscore.model.checks import Validation
 from sqlscore.model.parts import Rows
 from sqlscore.stats.decisions import share, shares
 from sqlscore.stats.delong import Auc, auc_interval
+from sqlscore.stats.ranking import ranked
 from sqlscore.stats.stability import shown_name
 from sqlscore.stats.woe import divergence, woe
 from sqlscore.validation.ranking import fall_p_value
@@ -65,6 +66,6 @@ def _measures(variable: Variable, goods: np.ndarray, bads: np.ndarray) -> tuple[
     """Raw WOE and IV, and the AUC of the variable's own points, from rows of goods and bads by bin."""
     if not (goods.sum() > 0 and bads.sum() > 0):
         return nan, nan, Auc()
-    _, ranks = np.unique(variable.points, return_inverse=True)
+    _, ranks = ranked(np.array(variable.points))
     auc = auc_interval(np.bincount(ranks, goods), np.bincount(ranks, bads))
     return np.where(goods + bads > 0, woe(goods, bads), nan), divergence(goods, bads), auc

@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 import sqlscore
+from sqlscore.fitting.binning import binned
+from sqlscore.fitting.evidence import bin_counts
+from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
 from sqlscore.fitting.sample import open_sample
@@ -75,6 +78,38 @@ def test_counts_and_pd_are_those_of_real_rows(mixed, name, tmp_path):
     for variable in card.variables:
         assert sum(one.rows for one in variable.bins) == len(mixed)
         assert sum(one.bads for one in variable.bins) == pytest.approx(bads)
+
+
+@pytest.mark.parametrize("name", SMOTES)
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {},
+        {"amount": {"cuts": [-0.5, 0.9001, 0.9002, 2.5], "missing": "nearest"}, "count": {"type": "category"}},
+        {"kind": {"groups": [["b"], ["it's"]], "closed": True}, "count": {"special": [[-9, 3]], "missing": 3}},
+    ],
+)
+def test_synthetic_rows_are_counted_and_binned_as_sql_would(mixed, name, columns, tmp_path):
+    frame = mixed.assign(coded=np.where(mixed["count"] > 2, -9, np.nan), written=mixed["amount"].astype(object))
+    frame.loc[frame.index[frame["bad"] == 1][:9], "written"] = "unknown"
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    options = {"target": "bad", "resample": name, "weight": "w", "special": [-9], "min_gain": 0}
+    with open_sample(tmp_path / "a.csv", {"columns": columns}, options) as (sample, spec):
+        new = rebalanced(profile([sample], spec), spec)
+        variables = binned(new, spec)
+        real, made = (InSql(one).count_bins(variables) for one in (sample, transfer.as_sample(new.synthetic)))
+    assert [one.name for one in variables] == ["amount", "count", "kind", "flag", "coded", "written"]
+    for variable, of_real, of_made in zip(variables, real, made, strict=True):
+        assert bin_counts(variable) == pytest.approx(of_real + of_made)
+        found = np.bincount(new.synthetic.bin_numbers(variable), minlength=len(variable.bins))
+        assert found.tolist() == of_made[:, 0].tolist()
+
+
+def test_the_lots_of_one_id_do_not_depend_on_the_types_of_its_columns(mixed, tmp_path):
+    frame = mixed.assign(key=mixed["key"] // 3)
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    forms = frame, frame.astype({"count": float}), tmp_path / "a.csv"
+    assert len({sqlscore.fit(one, "bad", resample="under", id="key").fingerprint for one in forms}) == 1
 
 
 @pytest.mark.parametrize("name", EVERY)

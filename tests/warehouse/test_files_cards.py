@@ -65,5 +65,5 @@ def test_rows_keep_their_order_when_threads_share_them(loans, card, tmp_path):
 
 @needs_public
 def test_sas_and_csv_give_the_same_card():
-    sas, text = (sqlscore.fit(PUBLIC / name, target="BAD") for name in ("hmeq.sas7bdat", "hmeq.csv"))
+    sas, text = (sqlscore.fit(PUBLIC / name, target="BAD", encoding="cp1252") for name in ("hmeq.sas7bdat", "hmeq.csv"))
     assert points(sas) == points(text)

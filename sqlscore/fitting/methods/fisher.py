@@ -13,9 +13,10 @@ from sqlscore.model.card import Accuracy, Calibration, Indicator
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
 from sqlscore.stats.histogram import BADS, GOODS, Histogram, weight
-from sqlscore.stats.logit import p_value, probability
+from sqlscore.stats.logit import p_value
 from sqlscore.stats.moments import fisher_direction
 from sqlscore.stats.ranking import auc
+from sqlscore.stats.scores import pds_on
 from sqlscore.stats.woe import shrunk_rate
 
 TOP = 100 * 10**raw.DECIMALS
@@ -154,7 +155,7 @@ def _accuracy(regression: Regression, training: Training) -> tuple[Accuracy, ...
     rows = []
     for sample in ("train", "hold-out"):
         if (counts := sides.get(sample)) and sum(counts.goods) and sum(counts.bads):
-            pds = probability(line.intercept + line.slope * np.array(counts.totals) / 10**raw.DECIMALS)
+            pds = pds_on(line, np.array(counts.totals) / 10**raw.DECIMALS)
             for threshold in (0.5, float(rate)):
                 bads, goods = (
                     np.average(pds >= threshold, weights=counts.bads),

@@ -14,8 +14,9 @@ from sqlscore.model.records import Record
 from sqlscore.stats.decisions import confusion
 from sqlscore.stats.delong import Z_95, auc_band, auc_interval, paired_test
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, weight
-from sqlscore.stats.logit import p_value, probability
+from sqlscore.stats.logit import p_value
 from sqlscore.stats.ranking import ranked
+from sqlscore.stats.scores import pds_of
 
 NOISE = 0.05  # a difference with a higher p-value is called noise
 
@@ -61,7 +62,7 @@ def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, 
     counts, totals, base_totals = table[:, 2:], table[:, 1], None if is_base else table[:, 0]
     if card is None or card.calibration is None:
         return Trial(counts, totals, np.zeros(len(totals), bool), 0, threshold, None, base_totals)
-    pds = probability(card.calibration.intercept + card.calibration.slope * totals / 10**card.decimals)
+    pds = pds_of(card, totals)
     return Trial(counts, totals, pds >= threshold, len(card.variables), threshold, pds, base_totals)
 
 
