@@ -79,7 +79,7 @@ def count_scores(samples: Sequence[Sample], variables: Sequence[Variable], bound
 def count_pairs(
     sample: Sample, scorers: Sequence[Scorer], inputs: Sequence[Column], in_sql: bool = False
 ) -> np.ndarray:
-    """Rows of: each scorer's total, rows, goods, bads. `inputs` feed all of their variables, in turn."""
+    """Rows of: each scorer's total, rows, goods, bads; totals may recur. `inputs` feed their variables, in turn."""
     # Two cards may read one column, each in its own way, so their variables are told apart by place.
     places = map(str, count())
     scorers = [([one.replace(name=next(places)) for one in own], bounds) for own, bounds in scorers]

@@ -21,7 +21,7 @@ from sqlscore.fitting.split import hold_out
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
-from sqlscore.stats.threads import serial_blas
+from sqlscore.threads import serial_blas
 
 UNDERSAMPLERS = ("under", "fisher-under")
 MORE_GOODS = 4  # how many times as many goods the next try keeps
@@ -70,7 +70,7 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
             card = finishing.with_ratings(fit_scores(real, spec, resampled, recounted=True))
             return finishing.with_references(card, real.samples)
         except NoVariableError:
-            if spec.resample not in UNDERSAMPLERS or resampled.histograms is real.histograms:
+            if spec.resample not in UNDERSAMPLERS or not resampled.is_resampled:
                 raise
             spec = spec.replace(ratio=spec.ratio * MORE_GOODS)
 
@@ -88,7 +88,7 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
 
     log.info("Scoring and rating")
     design, variables = fitted.design.over(real.samples, fitted.variables), fitted.variables
-    if recounted and resampled.histograms is not real.histograms:
+    if recounted and resampled.is_resampled:
         variables = [one.replace(iv=raw_iv(one)) for one in design.recount(variables)]
     card = Card(
         variables=tuple(variables),

@@ -14,7 +14,7 @@ from sqlscore.model.bins import Variable
 from sqlscore.model.records import Record
 from sqlscore.stats.logit import Sums, residuals, row_sums
 from sqlscore.stats.ranking import summed
-from sqlscore.stats.threads import mapped
+from sqlscore.threads import mapped
 
 BLOCKS_AT_ONCE = 64
 

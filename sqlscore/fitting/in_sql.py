@@ -53,7 +53,7 @@ class InSql:
         return groups
 
     def count_scores(self, *scorers: Scorer) -> np.ndarray:
-        """Rows of: held out, each scorer's total, rows, goods, bads."""
+        """Rows of: held out, each scorer's total, rows, goods, bads. In memory, the same totals may recur."""
         variables = [variable for own, _ in scorers for variable in own]
         found = self.sample.ask("fit/count_scores", variables=variables, scorers=scorers)
         table = np.array(found, dtype=float).reshape(-1, len(scorers) + 4)

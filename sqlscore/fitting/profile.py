@@ -26,6 +26,7 @@ class Profile(Record, frozen=True):
     plans: dict[str, Plan]
     histograms: dict[str, Histogram]
     screening: Screening
+    is_resampled: bool = False
     synthetic: "Rows | None" = None  # counted in the histograms, but in no sample
 
     def over(self, samples: list[Sample]) -> "Profile":

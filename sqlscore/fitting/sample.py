@@ -23,7 +23,7 @@ MOST_LABELS = 100
 
 
 class Sample(Record, frozen=True):
-    """Expressions over a source's relation. Aggregates add up over several samples: real, synthetic, inferred."""
+    """Expressions over a source's relation. Aggregates add up over several samples: accepts, and rejects."""
 
     source: Source
     bad: Sql  # 1 or 0

@@ -42,7 +42,7 @@ def read_blocks(sample: Sample, terms: Sequence[Term]) -> Blocks:
 def remembering(sample: Sample) -> Sample:
     """The sample, for several fits. If its rows keep their order and there is room, they read each column once."""
     engine, size = sample.source.engine, MEMO_BYTES * len(sample.columns) * sample.rows
-    has_room = isinstance(engine, Duck) and size <= engine.row_memory
+    has_room = isinstance(engine, Duck) and size <= engine.row_memory / 2
     return sample.replace(memo={}) if has_room and sample.source.position else sample
 
 
@@ -63,11 +63,11 @@ def _recall(sample: Sample, memo: dict[Hashable, np.ndarray], variables: Sequenc
     """What `_query` gives, in one run. Only what no earlier fit has read comes from DuckDB."""
     sides = [("bad", sample.bad), ("weight", sample.weight), ("side", sample.labelled, sample.held)]
     keys = [sample.columns[one.name].sql if one.has_ranges else _bins_key(sample, one) for one in variables]
-    unread = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in memo}
-    if unread or not memo.keys() >= set(sides):
-        with sample.source.engine.turn:
+    with sample.source.engine.turn:
+        unread = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in memo}
+        if unread or not memo.keys() >= set(sides):
             parts = zip(*_query(sample, list(unread.values())), strict=True)
-        memo.update(zip([*sides, *unread], map(np.concatenate, parts), strict=True))
+            memo.update(zip([*sides, *unread], map(np.concatenate, parts), strict=True))
     return [memo[key] for key in [*sides, *keys]]
 
 

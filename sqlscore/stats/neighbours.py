@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sqlscore.stats.threads import mapped, serial_blas
+from sqlscore.threads import mapped, serial_blas
 
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
 MOST_PAIRS = 200_000_000

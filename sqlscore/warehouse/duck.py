@@ -19,8 +19,9 @@ import numpy as np
 from sqlscore.errors import DatabaseError, SpecError
 from sqlscore.lazy import pa
 from sqlscore.model.options import Access
+from sqlscore.threads import awaited
 from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
-from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine, awaited
+from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
 from sqlscore.warehouse.render import macros
 
 SMALL_RESULT = 50_000
@@ -144,9 +145,10 @@ class Duck(Engine):
 
     def temporary(self, query: Sql) -> Sql:
         """The name of a query's result, stored until the engine closes."""
-        if query not in self.temporaries:
-            self.rows(self.statements.create_temporary(name := scratch_name(), query))
-            self.temporaries[query] = name
+        with self.turn:
+            if query not in self.temporaries:
+                self.rows(self.statements.create_temporary(name := scratch_name(), query))
+                self.temporaries[query] = name
         return self.temporaries[query]
 
     def close(self) -> None:

@@ -3,16 +3,14 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Literal, TextIO, TypeVar
+from typing import Any, Literal, TextIO
 
 from sqlscore.lazy import pa
 from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import macros, render
 
-T = TypeVar("T")
 BATCH_ROWS = 32_768
 
 
@@ -23,13 +21,6 @@ class Column(Record, frozen=True):
     sql: Sql  # its value, in a query on its source
     integer: bool = False  # likely to repeat few values, so counting groups by value first
     stray: bool = False  # may hold STRAY
-
-
-def awaited(future: Future[T]) -> T:
-    """Waits in short spells: once Polars is imported, Ctrl-C no longer breaks a single long wait."""
-    while not wait([future], timeout=0.1).done:
-        pass
-    return future.result()
 
 
 class Engine(ABC):

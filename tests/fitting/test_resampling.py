@@ -293,3 +293,39 @@ def test_a_tight_cluster_of_values_keeps_its_signal(name):
     frame = pd.DataFrame({"x": x, "bad": random.random(6000) < 1 / (1 + np.exp(2.5 - 1.5 * z))})
     plain, card = (sqlscore.fit(frame, "bad", resample=one).samples["hold-out"].auc for one in ("none", name))
     assert card == pytest.approx(plain, abs=0.02) and card > 0.72
+
+
+@pytest.fixture
+def spiked():
+    """A fee of 0 or 35, among enough other columns for neighbours to differ in it."""
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame(random.normal(size=(4000, 20))).add_prefix("x")
+    bad = random.logistic(size=4000) < frame["x0"] - 2
+    return frame.assign(bad=bad * 1, fee=35.0 * (random.random(4000) < 0.1 + 0.25 * bad))
+
+
+def test_new_values_beside_a_spike_leave_its_points_alone(spiked):
+    card = sqlscore.fit(spiked, "bad", method="logit", resample="smote")
+    [fee] = (variable for variable in card.variables if variable.name == "fee")
+    at_zero = sqlscore.score(card, spiked[spiked["fee"] == 0][:1], points=True)["points_fee"].iloc[0]
+    assert card.score_of(fee.bins[0].points) == pytest.approx(at_zero, abs=0.01)
+
+
+def test_new_values_are_parted_by_cuts_that_lie_between_real_ones(spiked):
+    given = {"columns": {"fee": {"cuts": [7, 12, 33]}}}
+    with open_sample(spiked, given, {"target": "bad", "resample": "smote"}) as (sample, spec):
+        new = rebalanced(profile([sample], spec), spec)
+    expected, _ = np.histogram(np.r_[spiked["fee"], new.synthetic.values["fee"]], [0, 7, 12, 33, 99])
+    assert expected.all()
+    assert [one.rows for one in binned(new, spec)[-1].bins[:4]] == expected.tolist()
+
+
+@pytest.mark.parametrize("inference", ["fuzzy", "parcelling"])
+def test_a_warehouse_may_have_no_bads_to_fetch_from_one_sample(mixed, inference):
+    frame, connection = mixed.astype({"flag": int}).drop(columns="w"), sqlite3.connect(":memory:")
+    accepts, rejects = frame[:700], frame[700:].drop(columns="bad")
+    accepts.to_sql("accepts", connection, index=False)
+    rejects.to_sql("rejects", connection, index=False)
+    options = {"target": "bad", "id": "key", "resample": "smote", "inference": inference}
+    card = sqlscore.fit("accepts", rejects="rejects", db=connection, **options)
+    assert card.fingerprint == sqlscore.fit(accepts, rejects=rejects, **options).fingerprint

@@ -131,7 +131,7 @@ def test_fits_that_share_rows_and_run_side_by_side_give_the_table_of_plain_sql(m
 @pytest.mark.parametrize(("room", "reads"), [(10**9, {1}), (10**5, range(10, 99))])
 def test_a_number_is_read_once_for_all_fits_if_there_is_room(loans, room, reads, tmp_path, monkeypatch):
     monkeypatch.setattr("sqlscore.warehouse.duck.DEFAULT_ROW_MEMORY", room)
-    sqlscore.compare(loans, "bad", only=["income"], threads=1, log_sql=tmp_path / "log.sql")
+    sqlscore.compare(loans, "bad", only=["income"], threads=4, log_sql=tmp_path / "log.sql")
     assert (tmp_path / "log.sql").read_text(encoding="utf-8").count("COALESCE(sq_x0, CAST('NaN'") in reads
 
 

@@ -36,4 +36,5 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
         f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows."
     )
-    return import_module(f"{__name__}.{FAMILIES[spec.resample]}").resample(real, classes, spec)
+    family = import_module(f"{__name__}.{FAMILIES[spec.resample]}")
+    return family.resample(real, classes, spec).replace(is_resampled=True)

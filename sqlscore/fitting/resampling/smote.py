@@ -15,7 +15,7 @@ from sqlscore.stats import synthesis
 from sqlscore.stats.cuts import round_edges
 from sqlscore.stats.histogram import Histogram
 from sqlscore.stats.neighbours import nearest
-from sqlscore.stats.threads import mapped
+from sqlscore.threads import mapped
 
 MOST_NEIGHBOURS = 100
 MOST_NEW_ROWS = 250_000  # where more are wanted, each weighs more
@@ -121,7 +121,7 @@ def _between(rows: Rows, name: str, seeds: np.ndarray, partners: np.ndarray, ste
 
 
 def _counted(new: Rows, name: str) -> Histogram:
-    """New bads, in the buckets of the real rows."""
+    """New bads, in the buckets of the real rows. Those in a gap stay apart, on either side of a round number."""
     real, plan, values = new.real.histograms[name], new.real.plans[name], new.values[name]
     each = np.array([1, 0, new.weight[0]])
     if plan.categorical:
@@ -129,6 +129,7 @@ def _counted(new: Rows, name: str) -> Histogram:
         return real.replace(levels=dict(zip(real.levels, counts, strict=True)), missing=missing)
     levels = {code: (values == code).sum() * each for code in real.levels}
     plain = np.sort(values[~new.is_apart(name, values)])
-    ends = np.unique(np.r_[0, np.searchsorted(plain, plan.cuts or round_edges(real)), len(plain)])
+    edges = np.r_[real.low, np.nextafter(real.high, np.inf), round_edges(real), plan.cuts]
+    ends = np.unique(np.r_[0, np.searchsorted(plain, edges), len(plain)])
     low, high = plain[ends[:-1]], plain[ends[1:] - 1]
     return Histogram(low, high, np.outer(np.diff(ends), each), levels, np.isnan(values).sum() * each)

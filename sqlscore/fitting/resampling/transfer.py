@@ -18,7 +18,7 @@ from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
 MOST_VALUES = 60_000_000  # rows times columns
-ABSENT = 1.5e308  # not every engine has NaN, and Arrow imports pandas to convert a NULL
+ABSENT = 1.5e308  # above any value: not every engine has NaN, and Arrow imports pandas to convert a NULL
 ARROW_TYPES = {"number": "double", "text": "string", "boolean": "bool"}
 
 
@@ -90,8 +90,8 @@ def _hashes(columns: Sequence[np.ndarray], seed: int) -> np.ndarray:
 
 
 def _numbers(column: "pa.Array") -> np.ndarray:
-    values = np.from_dlpack(column).astype(float, copy=False)
-    return np.where(values == ABSENT, np.nan, values + 0.0)  # one spelling of zero, for the hash
+    values = np.asarray(np.from_dlpack(column if column.type == pa.float64() else column.cast(pa.float64())), float)
+    return np.where(values > 1e308, np.nan, values + 0.0)  # one spelling of zero, for the hash
 
 
 def _codes(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:

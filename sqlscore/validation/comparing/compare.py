@@ -20,19 +20,19 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
-from sqlscore.stats.threads import mapped, serial_blas
+from sqlscore.threads import mapped, serial_blas
 from sqlscore.validation.comparing.trials import Trial, figures, side, try_card
 from sqlscore.validation.result import Finding, Result
 
 METHODS = ("logit", "woe")
 RESAMPLERS = ("over", "under", "both", "smote")
-MOST_AT_ONCE = 4
+SMALL_TABLE, MOST_AT_ONCE = 5_000_000, 4  # values, and resamplers
 Lineup = dict[str, list[Spec]]  # by resampler, "none" first: the fit of each method that it suits
 
 
 def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **options: Any) -> Result:
     """Fit each method with and without each resampler, and test them all on one hold-out, or on `folds` of them."""
-    wanted, *_ = parse_options(options, Comparing, Spec, Access, spec=spec)
+    wanted, _, access = parse_options(options, Comparing, Spec, Access, spec=spec)
     of_fit = {name: value for name, value in options.items() if name not in Comparing.__struct_fields__}
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     grid: Rows = []
@@ -43,7 +43,7 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
             real, held = profile([side(split, held=False)], settings), side(split, held=True)
             trained = classes_in(real)
             threshold = wanted.threshold or settings.central_tendency or 1 / (1 + trained.ratio)
-            for key, trial in _try_all(real, held, lineup, threshold).items():
+            for key, trial in _try_all(real, held, lineup, threshold, _at_once(split, access)).items():
                 trials[key].append(trial)
             if wanted.svm:
                 from sqlscore.validation.comparing.svm import try_svm
@@ -105,7 +105,15 @@ def _tested(split: Sample) -> Classes:
     return classes
 
 
-def _try_all(real: Profile, held: Sample, lineup: Lineup, threshold: float) -> dict[tuple[str, str], Trial]:
+def _at_once(sample: Sample, access: Access) -> int:
+    """One fit of a small table leaves cores idle. Several take more memory, which a limit may not have."""
+    is_small = sample.memo is not None and sample.rows * len(sample.columns) <= SMALL_TABLE
+    return min(sample.source.engine.threads, MOST_AT_ONCE) if is_small and not access.memory_limit else 1
+
+
+def _try_all(
+    real: Profile, held: Sample, lineup: Lineup, threshold: float, at_once: int
+) -> dict[tuple[str, str], Trial]:
     def fit_each(specs: list[Spec]) -> dict[tuple[str, str], Card | None]:
         resampled = rebalanced(real, specs[0])
         return {(spec.method, spec.resample): _card(real, spec, resampled) for spec in specs}
@@ -113,9 +121,6 @@ def _try_all(real: Profile, held: Sample, lineup: Lineup, threshold: float) -> d
     def try_one(key: tuple[str, str]) -> Trial:
         return try_card(held, cards[key], cards[key[0], "none"], key[1] == "none", threshold)
 
-    # Rows that are small enough to remember leave cores idle in a single fit, and have room for several.
-    engine = held.source.engine
-    at_once = min(engine.threads, MOST_AT_ONCE) if held.memo is not None else 1
     jobs = [specs for specs in lineup.values() if specs]
     fitted = mapped(fit_each, jobs[::-1], at_once)[::-1]  # the slow ones are listed last, and should start first
     cards = {key: card for some in fitted for key, card in some.items()}

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 from sqlscore.errors import DatabaseError, DataError
 from sqlscore.lazy import pa, sqlglot
+from sqlscore.threads import awaited
 from sqlscore.warehouse.dialects import Dialect, Sql, scratch_name
-from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine, awaited
+from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
 from sqlscore.warehouse.names import nested
 from sqlscore.warehouse.servers.columns import arrow_batch, arrow_type, is_integer, kind_of
 from sqlscore.warehouse.servers.failures import translating

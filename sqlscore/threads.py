@@ -1,0 +1,44 @@
+"""Work on other threads, which Ctrl-C still stops."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
+from functools import cache
+from threading import Event, local
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+_libraries = cache(ThreadpoolController)  # finding them takes milliseconds
+_worker = local()  # on the threads of `mapped`, `stop` says that nobody waits for the result any more
+
+
+def awaited(future: Future[T]) -> T:
+    """Waits in short spells: once Polars is imported, Ctrl-C no longer breaks a single long wait."""
+    while not wait([future], timeout=0.1).done:
+        pass
+    return future.result()
+
+
+def serial_blas() -> AbstractContextManager[Any]:
+    """BLAS starts no threads of its own. Results would depend on their number, and when idle they spin on a core."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[T]:
+    """`work` on each job, side by side, unless this is itself such a job."""
+
+    def run(job: Any) -> T:
+        if hasattr(_worker, "stop") and _worker.stop.is_set():
+            raise CancelledError
+        return work(job)
+
+    if threads == 1 or len(jobs) == 1 or hasattr(_worker, "stop"):
+        return list(map(run, jobs))
+    stop = Event()
+    with serial_blas(), ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "stop", stop)) as pool:
+        try:
+            return list(map(awaited, [pool.submit(run, job) for job in jobs]))
+        finally:
+            stop.set()
