@@ -1,5 +1,6 @@
 """The command line as a process: its notices, signals, errors and exit status."""
 
+import io
 import logging
 import os
 import signal
@@ -30,6 +31,8 @@ class Notices(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # piped output is UTF-8 whatever the locale, as files are
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     notices = Notices()
     log.setLevel(logging.INFO)
     log.addHandler(notices)

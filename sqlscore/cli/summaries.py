@@ -80,6 +80,8 @@ def print_imported(card: Card, saved: str, form: str) -> None:
 def print_comparison(result: "Result", part: str | None, form: str) -> None:
     if part or form != "table":
         print_rows(result.rows(part), form)
+        for finding in result.findings:
+            click.echo(f"Note: {printable(finding.text)}", err=True)
         return
     print_rows(_columns(result.rows(), f"{COMPARISON} inflated_auc"))
     click.secho(f"\n{result.verdict}", bold=True)

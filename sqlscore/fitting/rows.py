@@ -40,7 +40,7 @@ class Rows(Record, frozen=True):
 
     def is_apart(self, name: str, values: np.ndarray) -> np.ndarray:
         """Which of a number's values are missing or special, and so no quantity."""
-        return reduce(or_, (values == code for code in self.real.plans[name].codes), np.isnan(values))
+        return reduce(or_, (values == code for code in self.real.plans[name].codes), ~np.isfinite(values))
 
     def blocks(self, terms: Sequence[Term]) -> list[Block]:
         codes = {variable.name: self.bin_numbers(variable) for variable in variables_of(terms)}

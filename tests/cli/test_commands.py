@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -108,6 +109,13 @@ def test_light_commands_load_no_heavy_library(line, unwanted):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {row.split("|")[-1].strip().split(".")[0] for row in log.splitlines()}
     assert "click" in loaded and not loaded & unwanted
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_piped_output_is_utf_8_in_any_locale(loans, encoding, tmp_path):
+    loans.rename(columns={"income": "Wysokość"}).to_csv(tmp_path / "a.csv", index=False)
+    command = [sys.executable, "-m", "sqlscore", "bin", tmp_path / "a.csv", "--target", "bad", "--format", "csv"]
+    assert "Wysokość" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": encoding}).decode()
 
 
 def test_a_long_resampled_fit_needs_no_pandas(loans, tmp_path):

@@ -221,6 +221,11 @@ def test_missing_values_and_special_codes_are_never_interpolated():
     assert made["x"].eq(-9).any()
 
 
+def test_a_step_too_long_for_a_double_stays_at_its_seed():
+    made, _ = resampled(table({"x": [-9.5e307, 9.5e307]}, {"x": [0, 1]}), "smote")
+    assert set(made["x"]) == {-9.5e307, 9.5e307}
+
+
 def test_a_new_value_is_never_a_special_code_by_accident():
     made, _ = resampled(table({"x": [95, 97]}, {"x": [0, 99]}), "smote", special=[96])
     assert set(made["x"]) == {95, 97}

@@ -151,6 +151,13 @@ def test_bad_options_name_the_remedy(marked, options, remedy):
         sqlscore.compare(marked, "bad", **options)
 
 
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_notes_reach_the_user_beside_a_table_for_programs(run, loans, form, tmp_path):
+    loans.assign(bad=loans["bad"].mask(loans.index < 7)).to_csv(tmp_path / "a.csv", index=False)
+    done = run("compare", tmp_path / "a.csv", "--target", "bad", "--resample", "under", "--format", form)
+    assert "Note: 7 rows with no target" in done.err and "no target" not in done.out
+
+
 def test_the_command_prints_a_verdict_and_writes_a_report(run, loans_csv, tmp_path):
     report = tmp_path / "compare.xlsx"
     done = run("compare", loans_csv, "--target", "bad", "--method", "woe", "--resample", "over", "--report", report)

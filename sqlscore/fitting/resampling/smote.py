@@ -109,9 +109,10 @@ def _between(rows: Rows, name: str, seeds: np.ndarray, partners: np.ndarray, ste
     column, histogram = rows.values[name], rows.real.histograms[name]
     quantities = np.where(rows.is_apart(name, column), np.nan, column)
     start, values = quantities[seeds], quantities[partners]
-    values -= start
-    values *= steps
-    values += start
+    with np.errstate(over="ignore"):
+        values -= start
+        values *= steps
+        values += start
     known = np.r_[histogram.low, histogram.high, quantities]
     if not (known > np.floor(known)).any():
         values.round(out=values)

@@ -36,7 +36,7 @@ def _standardised(values: np.ndarray, histogram: Histogram) -> np.ndarray:
     low, high = (histogram.low[first], histogram.high[last]) if first < last else (histogram.low[0], histogram.high[-1])
 
     def scaled(numbers: np.ndarray) -> np.ndarray:
-        return (numbers.clip(low, high) - low) / ((high - low) or 1)
+        return (numbers.clip(low, high) / 2 - low / 2) / ((high / 2 - low / 2) or 1)  # halves cannot overflow
 
     middles, weights = scaled(histogram.low / 2 + histogram.high / 2), weight(histogram.counts)
     mean = np.average(middles, weights=weights)
