@@ -10,7 +10,7 @@ from sqlscore.model.bins import Variable
 from sqlscore.model.records import Record
 from sqlscore.stats.ranges import rise
 
-BLOCK_ROWS = 32_768
+BLOCK_ROWS = 16_384
 
 
 class Block(Record, frozen=True):
