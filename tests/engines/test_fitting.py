@@ -45,6 +45,10 @@ FITS = {
     "woe, weights, text id": {"id": "reference", "weight": "weight", "exclude": ["id"]},
     "logit, by date": {"method": "logit", "date": "applied", "holdout_from": "2024-06-01", "exclude": ["id", "weight"]},
     "fisher, weights": {"method": "fisher", "holdout": 0, "weight": "weight", "exclude": ["id"]},
+    "both, weights": {"resample": "both", "id": "id", "weight": "weight"},
+    "smote, logit": {"resample": "smote", "method": "logit", "id": "id", "exclude": ["weight"]},
+    "fisher-under, weights": {"resample": "fisher-under", "ratio": 3, "id": "id", "weight": "weight"},
+    "balance-cascade": {"resample": "balance-cascade", "id": "id", "exclude": ["weight"]},
 }
 
 
@@ -68,6 +72,17 @@ def test_a_fit_gives_duckdbs_card(warehouse, name):
     expected = in_duckdb(name, booleans=warehouse.dialect != "mysql")  # its BOOLEAN is a small integer
     assert content(card) == content(expected)
     assert card.samples["train"].auc == pytest.approx(expected.samples["train"].auc)
+
+
+@pytest.mark.engines(but=["googlesql", "spark"])  # Spark would take a minute
+@pytest.mark.parametrize("resample", ["under", "borderline-2"])
+def test_a_comparison_finds_what_separate_fits_do_where_ids_repeat(warehouse, resample):
+    rows = BOOK.select(["id", "age", "order", 'цель "--"', "limit", "status"])
+    table = warehouse.load_once("customers", rows.set_column(0, "id", pa.array(np.arange(ROWS) // 3)))
+    options = LABELS | {"db": warehouse.db, "id": "id", "method": "woe", "resample": resample}
+    card = sqlscore.fit(table, **options)
+    assert sqlscore.compare(table, **options).rows()[1]["auc"] == pytest.approx(card.samples["hold-out"].auc)
+    assert sqlscore.verify(card, table, db=warehouse.db).ok
 
 
 def test_a_hold_out_without_an_id_splits_identical_rows_and_stays_put_between_passes(warehouse):
