@@ -7,10 +7,7 @@ from functools import cache
 from threading import Event, local
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 T = TypeVar("T")
-_libraries = cache(ThreadpoolController)  # finding them takes milliseconds
 _worker = local()  # on the threads of `mapped`, `stop` says that nobody waits for the result any more
 
 
@@ -26,6 +23,13 @@ def serial_blas() -> AbstractContextManager[Any]:
     return _libraries().limit(limits=1, user_api="blas")
 
 
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController  # only a fit needs it, and finding them takes milliseconds
+
+    return ThreadpoolController()
+
+
 def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[T]:
     """`work` on each job, side by side, unless this is itself such a job."""
 
@@ -37,7 +41,7 @@ def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[
     if threads == 1 or len(jobs) == 1 or hasattr(_worker, "stop"):
         return list(map(run, jobs))
     stop = Event()
-    with serial_blas(), ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "stop", stop)) as pool:
+    with ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "stop", stop)) as pool:
         try:
             return list(map(awaited, [pool.submit(run, job) for job in jobs]))
         finally:

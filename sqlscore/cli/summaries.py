@@ -46,8 +46,7 @@ def print_fit(card: Card, saved: str, form: str) -> None:
         return
     if form == "csv":
         print_rows(parts["card"], form)
-        for finding in found:
-            click.echo(f"Note: {printable(finding)}", err=True)
+        _print_notes(found)
         return
     shown = "variable bin count bads woe points rows curve" + " hand_set" * any(one.hand_set for one in card.variables)
     title = f"Scorecard {card.fingerprint}: {card.spec.method}, {len(card.variables)} variables"
@@ -80,8 +79,7 @@ def print_imported(card: Card, saved: str, form: str) -> None:
 def print_comparison(result: "Result", part: str | None, form: str) -> None:
     if part or form != "table":
         print_rows(result.rows(part), form)
-        for finding in result.findings:
-            click.echo(f"Note: {printable(finding.text)}", err=True)
+        _print_notes([finding.text for finding in result.findings])
         return
     print_rows(_columns(result.rows(), f"{COMPARISON} inflated_auc"))
     click.secho(f"\n{result.verdict}", bold=True)
@@ -123,3 +121,9 @@ def print_proof(proof: "Verification", form: str) -> None:
 
 def _columns(rows: Rows, names: str) -> Rows:
     return [{name: row[name] for name in names.split() if name in row} for row in rows]
+
+
+def _print_notes(texts: list[str]) -> None:
+    """On standard error, beside output that a program may read."""
+    for text in texts:
+        click.echo(f"Note: {printable(text)}", err=True)

@@ -21,7 +21,6 @@ from sqlscore.fitting.split import hold_out
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
-from sqlscore.threads import serial_blas
 
 UNDERSAMPLERS = ("under", "fisher-under")
 MORE_GOODS = 4  # how many times as many goods the next try keeps
@@ -31,7 +30,7 @@ def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, reject
     """Fit a scorecard on a file, a frame, or a table in `db`. The options are the spec file's keys, and overrule it."""
     log.info("Reading the data")
     refuse_overwriting(options.get("log_sql"), rejects)
-    with serial_blas(), open_sample(data, spec, options | {"target": target}) as (sample, settings):
+    with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         samples = [hold_out(sample, settings)]
         if rejects is not None:
             samples = with_rejects(samples[0], rejects, settings, lambda *given: fit_profile(profile(*given), given[1]))

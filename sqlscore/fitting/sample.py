@@ -13,6 +13,7 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
+from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.opening import open_source
@@ -50,7 +51,7 @@ def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iter
     """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
     wanted, access = parse_options(options, Spec, Access, spec=spec)
     refuse_overwriting(access.log_sql, spec)
-    with open_source(data, access, wanted) as source:
+    with serial_blas(), open_source(data, access, wanted) as source:
         wanted = _respelled(wanted, source)
         source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
         yield label(source, wanted).replace(columns=source.columns), wanted

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sqlscore.threads import mapped, serial_blas
+from sqlscore.threads import mapped
 
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
 MOST_PAIRS = 200_000_000
@@ -58,8 +58,7 @@ def _in_blocks(work: Callable[..., None], seekers: int, pool: np.ndarray, thread
         places = np.arange(first, seekers, count)
         parts = np.array_split(places, 1 + len(places) // LEAST_BLOCK * apart)
         jobs += [(part, pool[first::count]) for part in parts]
-    with serial_blas():
-        mapped(lambda job: work(*job), jobs, threads)
+    mapped(lambda job: work(*job), jobs, threads)
 
 
 def _distances(points: np.ndarray, seekers: np.ndarray, block: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

@@ -47,7 +47,8 @@ class Duck(Engine):
     def __init__(self, database: Any, access: Access, writes: bool = False) -> None:
         limit = access.memory_limit and int(_bytes(access.memory_limit) * LIMIT_SHARE)
         self.row_memory = limit or DEFAULT_ROW_MEMORY
-        self.threads, self.turn = access.threads or self.threads, RLock()
+        self.threads = access.threads or self.threads
+        self.turn = RLock()
         self.owned = not isinstance(database, duckdb.DuckDBPyConnection)
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
         self.statements = macros(self.dialect, "macros/duckdb")

@@ -90,7 +90,9 @@ def _hashes(columns: Sequence[np.ndarray], seed: int) -> np.ndarray:
 
 
 def _numbers(column: "pa.Array") -> np.ndarray:
-    values = np.asarray(np.from_dlpack(column if column.type == pa.float64() else column.cast(pa.float64())), float)
+    if column.type != pa.float64():  # as when SQLite has no row to tell a type by; a cast is slow to import
+        column = column.cast(pa.float64())
+    values = np.asarray(np.from_dlpack(column), float)
     return np.where(values > 1e308, np.nan, values + 0.0)  # one spelling of zero, for the hash
 
 

@@ -20,7 +20,7 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
-from sqlscore.threads import mapped, serial_blas
+from sqlscore.threads import mapped
 from sqlscore.validation.comparing.trials import Trial, figures, side, try_card
 from sqlscore.validation.result import Finding, Result
 
@@ -36,7 +36,7 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
     of_fit = {name: value for name, value in options.items() if name not in Comparing.__struct_fields__}
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     grid: Rows = []
-    with serial_blas(), open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
+    with open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
         lineup, splits = _lineup(wanted, settings), _splits(sample, wanted, settings)
         tested = [_tested(split) for split in splits]
         for fold, split in enumerate(map(remembering, splits), 1):
