@@ -7,7 +7,7 @@ import pytest
 
 import sqlscore
 from tests.warehouse.test_files_reading import written
-from tests.warehouse.test_files_typed import PUBLIC, needs_public
+from tests.warehouse.test_files_typed import PUBLIC, SAS_READING, needs_public
 
 TOWNS = ["Köln", "Bern", "Graz", "Lyon", "Pisa", "Gent", "Brno", "Oslo"]
 
@@ -65,5 +65,5 @@ def test_rows_keep_their_order_when_threads_share_them(loans, card, tmp_path):
 
 @needs_public
 def test_sas_and_csv_give_the_same_card():
-    sas, text = (sqlscore.fit(PUBLIC / name, target="BAD", encoding="cp1252") for name in ("hmeq.sas7bdat", "hmeq.csv"))
-    assert points(sas) == points(text)
+    sas = sqlscore.fit(PUBLIC / "hmeq.sas7bdat", target="BAD", **SAS_READING)
+    assert points(sas) == points(sqlscore.fit(PUBLIC / "hmeq.csv", target="BAD"))

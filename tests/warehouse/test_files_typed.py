@@ -19,6 +19,7 @@ from tests.warehouse.test_files_reading import fitted, opened, scored, table, va
 
 PUBLIC = Path(os.environ.get("SQLSCORE_DATA", "absent"))
 needs_public = pytest.mark.skipif(not PUBLIC.is_dir(), reason="SQLSCORE_DATA is not set")
+SAS_READING = {"encoding": "latin-1"} if pd.__version__ < "3.1" else {}  # hmeq.sas7bdat declares no encoding
 
 COLUMNS = {
     "nullable integer": (pd.Series([1, None], dtype="Int64"), "number", [1, None]),
@@ -151,10 +152,10 @@ def test_a_sheet_is_chosen_by_name(tmp_path):
 
 
 @needs_public
-@pytest.mark.skipif(pd.__version__ < "3.1", reason="this file declares no encoding, so older pandas needs one")
 def test_sas_and_csv_hold_the_same_table():
-    sas, text = (pd.DataFrame(fitted(PUBLIC / name)[0]) for name in ("hmeq.sas7bdat", "hmeq.csv"))
-    pd.testing.assert_frame_equal(sas, text, rtol=1e-6, check_dtype=False)
+    sas = pd.DataFrame(fitted(PUBLIC / "hmeq.sas7bdat", **SAS_READING)[0])
+    doubles = dict.fromkeys(sas.select_dtypes("integer"), float)  # as a text file holds every number
+    pd.testing.assert_frame_equal(sas.astype(doubles), pd.DataFrame(fitted(PUBLIC / "hmeq.csv")[0]), rtol=1e-6)
 
 
 @needs_public
