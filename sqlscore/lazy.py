@@ -13,10 +13,11 @@ class _Lazy:
 
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
     import sqlglot
 else:
-    pd, pa, sqlglot = map(_Lazy, ("pandas", "pyarrow", "sqlglot"))
+    np, pd, pa, sqlglot = map(_Lazy, ("numpy", "pandas", "pyarrow", "sqlglot"))
 
-__all__ = ["pa", "pd", "sqlglot"]
+__all__ = ["np", "pa", "pd", "sqlglot"]

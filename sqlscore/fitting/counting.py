@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,10 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import value_text
 from sqlscore.model.records import Record
 from sqlscore.stats.histogram import Histogram, as_counts, weight
+from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import Duck
+from sqlscore.warehouse.engine import Engine
+from sqlscore.warehouse.render import render
 
 MOST_LEVELS = 10_000
 COLUMNS_A_QUERY = 100
@@ -45,8 +48,8 @@ def count_values(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, 
     found: dict[str, Histogram] = {}
     for numeric in (False, True):
         group = [plan for plan in plans if plan.categorical and (plan.kind == "number") == numeric]
-        found |= _ask(samples, group, "fit/count_levels", _levels, most=MOST_LEVELS + 1)
-    found |= _ask(samples, [plan for plan in plans if not plan.categorical], "fit/count_numbers", _buckets, finer=False)
+        found |= _count_levels(samples, group)
+    found |= _count_numbers(samples, [plan for plan in plans if not plan.categorical], finer=False)
     return {plan.name: found[plan.name] for plan in plans}
 
 
@@ -58,7 +61,7 @@ def refined(
     for _ in range(REFINEMENTS):
         heavy = {name: _is_heavy(histograms[name]) for name, plan in plans.items() if not plan.cuts}
         finer = [plans[n].replace(windows=_windows(histograms[n], own)) for n, own in heavy.items() if own.any()]
-        found = _ask(samples, finer, "fit/count_numbers", _buckets, finer=True)
+        found = _count_numbers(samples, finer, finer=True)
         for plan in finer:
             histograms[plan.name] = histograms[plan.name].without(heavy[plan.name]) + found[plan.name]
             plans[plan.name] = plan.replace(windows=plan.windows + plans[plan.name].windows)
@@ -69,19 +72,35 @@ def runs(items: Any, size: int) -> list[Any]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _ask(
-    samples: Sequence[Sample], plans: Sequence[Plan], template: str, read: Callable[..., Histogram], **values: Any
-) -> dict[str, Histogram]:
+def _count_levels(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, Histogram]:
     found: dict[str, list[Any]] = {plan.name: [] for plan in plans}
+    for engine, query, names in _queries(samples, plans, "fit/count_levels", most=MOST_LEVELS + 1):
+        for row in engine.rows(query):
+            found[names[int(row[0])]].append(row[1:])
+    return {name: _levels(rows) for name, rows in found.items()}
+
+
+def _count_numbers(samples: Sequence[Sample], plans: Sequence[Plan], finer: bool) -> dict[str, Histogram]:
+    found: dict[str, list[np.ndarray]] = {plan.name: [] for plan in plans}
+    for engine, query, names in _queries(samples, plans, "fit/count_numbers", finer=finer):
+        table = engine.numbers(query).reshape(-1, 6)
+        for place, name in enumerate(names):
+            found[name].append(table[table[:, 0] == place, 1:])
+    return {plan.name: _buckets(plan, np.concatenate(found[plan.name])) for plan in plans}
+
+
+def _queries(
+    samples: Sequence[Sample], plans: Sequence[Plan], template: str, **values: Any
+) -> Iterator[tuple[Engine, Sql, list[str]]]:
+    """Each query, with its engine and the names of the columns that it numbers."""
     for sample in samples:
-        for scans in _queries(sample, sorted(plans, key=lambda plan: plan.integer)):
-            names = [plan.name for scan in scans for plan in scan]
-            for row in sample.ask(template, scans=scans, **values):
-                found[names[int(row[0])]].append(row[1:])
-    return {plan.name: read(plan, found[plan.name]) for plan in plans}
+        engine = sample.source.engine
+        for scans in _scans(sample, sorted(plans, key=lambda plan: plan.integer)):
+            query = render(engine.dialect, template, sample=sample, scans=scans, **values)
+            yield engine, query, [plan.name for scan in scans for plan in scan]
 
 
-def _queries(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:
+def _scans(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:
     """The plans of each scan of each query."""
     if not isinstance(engine := sample.source.engine, Duck):
         return [[scan] for scan in runs(plans, COLUMNS_A_QUERY)]
@@ -92,7 +111,7 @@ def _queries(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:
     return [runs(batch, COLUMNS_A_SCAN) for batch in batches]
 
 
-def _levels(_: Plan, rows: list[Any]) -> Histogram:
+def _levels(rows: list[Any]) -> Histogram:
     levels: dict[Any, np.ndarray] = defaultdict(lambda: np.zeros(3))
     for row, counts in zip(rows, as_counts([row[2:] for row in rows]), strict=True):
         levels[float(row[1]) + 0.0 if isinstance(row[1], int | float) else value_text(row[1] or "")] += counts
@@ -102,8 +121,7 @@ def _levels(_: Plan, rows: list[Any]) -> Histogram:
     return Histogram(np.empty(0), np.empty(0), np.empty((0, 3)), dict(sorted(levels.items())), missing, too_many)
 
 
-def _buckets(plan: Plan, rows: list[Any]) -> Histogram:
-    table = np.array(rows, dtype=float).reshape(-1, 5)
+def _buckets(plan: Plan, table: np.ndarray) -> Histogram:
     low, high, counts = table[:, 0] + 0.0, table[:, 1] + 0.0, as_counts(table[:, 2:])
     levels = {code: counts[low == code].sum(axis=0) for code in plan.codes if (low == code).any()}
     plain = np.isfinite(low) & ~np.isin(low, plan.codes)

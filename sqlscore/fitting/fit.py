@@ -12,7 +12,6 @@ from sqlscore.fitting.doubts import doubts
 from sqlscore.fitting.evidence import raw_iv
 from sqlscore.fitting.methods import Fitted, Training
 from sqlscore.fitting.profile import Profile, profile
-from sqlscore.fitting.rejects import with_rejects
 from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
@@ -33,6 +32,8 @@ def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, reject
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         samples = [hold_out(sample, settings)]
         if rejects is not None:
+            from sqlscore.fitting.rejects import with_rejects
+
             samples = with_rejects(samples[0], rejects, settings, lambda *given: fit_profile(profile(*given), given[1]))
         log.info("Counting values in %s rows", f"{sample.rows:,}")
         counted = profile(samples, settings)

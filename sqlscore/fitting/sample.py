@@ -16,7 +16,7 @@ from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
 from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.opening import open_source
+from sqlscore.warehouse.opening import database_for, open_engine, read_source
 from sqlscore.warehouse.render import STRAY
 from sqlscore.warehouse.source import Source
 
@@ -50,8 +50,10 @@ class Sample(Record, frozen=True):
 def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iterator[tuple[Sample, Spec]]:
     """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
     wanted, access = parse_options(options, Spec, Access, spec=spec)
-    refuse_overwriting(access.log_sql, spec)
-    with serial_blas(), open_source(data, access, wanted) as source:
+    db = database_for(data, access)
+    refuse_overwriting(access.log_sql, spec, data, db)
+    with open_engine(db, access) as engine, serial_blas():
+        source = read_source(engine, data, wanted, local=db is None)
         wanted = _respelled(wanted, source)
         source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
         yield label(source, wanted).replace(columns=source.columns), wanted

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ import numpy as np
 from sqlscore.errors import DatabaseError, SpecError
 from sqlscore.lazy import pa
 from sqlscore.model.options import Access
-from sqlscore.threads import awaited
+from sqlscore.threads import awaited, started
 from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
 from sqlscore.warehouse.render import macros
@@ -53,14 +53,22 @@ class Duck(Engine):
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
         self.statements = macros(self.dialect, "macros/duckdb")
         self.temporaries: dict[Sql, Sql] = {}  # by their queries
-        self.connection = database
+        self._connect = lambda: database
         if self.owned:
             config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
             config |= {"threads": access.threads} if access.threads else {}
             config |= {"memory_limit": f"{limit}B"} if limit else {}
-            with self.translating():
-                self.connection = duckdb.connect(config=config)
-                self.connection.execute(self.statements.prepare(database and os.fspath(database), writes))
+            prepare = self.statements.prepare(database and os.fspath(database), writes)
+            self._connect = lambda: duckdb.connect(config=config).execute(prepare)
+        if database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
+            self._connect = started(self._connect).result
+        else:
+            _ = self.connection
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        with self.translating():
+            return self._connect()
 
     @cached_property
     def memory(self) -> int:
@@ -87,18 +95,23 @@ class Duck(Engine):
             self.record(sql)
             return self._interruptibly(lambda: self.connection.execute(str(sql)).fetchall())
 
+    def numbers(self, sql: str) -> np.ndarray:
+        with self.turn, self.translating():
+            self.record(sql)
+            columns = self._interruptibly(lambda: self.connection.execute(str(sql)).fetchnumpy())
+        return np.column_stack([np.ma.filled(column.astype(float), np.nan) for column in columns.values()])
+
     def _interruptibly(self, work: Callable[[], Any]) -> Any:
         """DuckDB may not look for Ctrl-C until a long query ends, so a second thread, where allowed, runs it."""
         if self.threads == 1:
             return work()
-        with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(work)
-            try:
-                return awaited(running)
-            finally:
-                while not running.done():
-                    self.connection.interrupt()
-                    wait([running], 0.05)
+        running = started(work)
+        try:
+            return awaited(running)
+        finally:
+            while not running.done():
+                self.connection.interrupt()
+                wait([running], 0.05)
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
         with self.translating():
@@ -157,7 +170,7 @@ class Duck(Engine):
             for name in () if self.owned else self.temporaries.values():
                 self.rows(self.statements.drop(name))
         if self.owned:
-            with suppress(duckdb.Error):
+            with suppress(duckdb.Error, DatabaseError):
                 self.connection.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TextIO
 
-from sqlscore.lazy import pa
+from sqlscore.lazy import np, pa
 from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import macros, render
@@ -39,8 +39,11 @@ class Engine(ABC):
 
     def table(self, sql: str) -> "pa.Table":
         """A query's whole result."""
-
         return pa.Table.from_batches(self.batches(sql))
+
+    def numbers(self, sql: str) -> "np.ndarray":
+        """A query's whole result as rows of floats, with NaN for NULL."""
+        return np.array(self.rows(sql), dtype=float)
 
     def record(self, sql: str) -> None:
         if self.log:

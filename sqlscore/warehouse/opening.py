@@ -14,7 +14,6 @@ from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Engine
-from sqlscore.warehouse.files import read_local
 from sqlscore.warehouse.names import relation
 from sqlscore.warehouse.source import Source
 
@@ -39,6 +38,8 @@ def database_for(data: Any, access: Access) -> Any:
 
 def read_source(engine: Engine, data: Any, reading: Reading, local: bool) -> Source:
     if local and isinstance(engine, Duck):
+        from sqlscore.warehouse.files import read_local
+
         return read_local(engine, data, reading)
     if not isinstance(data, str):
         raise DataError("With db, the data must be a table name or a SELECT. Leave db out to use a file or a frame.")
