@@ -79,12 +79,13 @@ class Files:
 
 
 class Bare(Record, frozen=True):
-    """What a cast made of a whole column."""
+    """What a cast made of a whole column: its decimal mark, and how many values it has of each sort."""
 
     mark: str
     missing_words: int
-    largest: float
-    whole: bool
+    fractions: int
+    large: int  # beyond FEW_VALUES, or missing words
+    huge: int
 
 
 class TextFile(Local, frozen=True, kw_only=True):
@@ -144,9 +145,11 @@ class TextFile(Local, frozen=True, kw_only=True):
 
     def _confirm(self, cast: Sql, guesses: Mapping[str, str]) -> tuple[int, dict[str, Bare]]:
         """The count of empty rows, and the columns that are bare numbers throughout."""
-        [(empty, *facts)] = self.engine.rows(TEXT.ranges(cast, [self.columns[name].sql for name in guesses]))
-        found = {name: Bare(guesses[name], *one) for name, one in zip(guesses, facts, strict=True)}
-        return empty, {name: one for name, one in found.items() if one.largest < LARGEST_BARE}
+        fields = [self.columns[name].sql for name in guesses]
+        [row] = self.engine.rows(TEXT.ranges(cast, fields, FEW_VALUES, LARGEST_BARE))
+        empty, *counts = (count or 0 for count in row)
+        found = {name: Bare(mark, *counts[4 * at : 4 * at + 4]) for at, (name, mark) in enumerate(guesses.items())}
+        return empty, {name: one for name, one in found.items() if not one.huge}
 
 
 def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> TextFile:
@@ -174,7 +177,7 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
 
 def _stored(text: Column, found: Bare) -> Column:
     sql = VALUES.without_nan(text.sql) if found.missing_words else text.sql
-    return Column(text.name, "number", "DOUBLE", sql, integer=found.whole and found.largest <= FEW_VALUES)
+    return Column(text.name, "number", "DOUBLE", sql, integer=not found.fractions and found.large == found.missing_words)
 
 
 def _usual_mark(sep: str | None) -> str:
@@ -182,7 +185,7 @@ def _usual_mark(sep: str | None) -> str:
 
 
 def _shown(bare: Mapping[str, Bare]) -> frozenset[str]:
-    return frozenset(found.mark for found in bare.values() if found.mark and not found.whole)
+    return frozenset(found.mark for found in bare.values() if found.mark and found.fractions)
 
 
 def _notes(empty: int, bare: Mapping[str, Bare]) -> list[str]:
