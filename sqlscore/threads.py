@@ -11,14 +11,6 @@ T = TypeVar("T")
 _worker = local()  # on the threads of `mapped`, `stop` says that nobody waits for the result any more
 
 
-def started(work: Callable[[], T]) -> Future[T]:
-    """`work` on a thread of its own, which ends with it."""
-    pool = ThreadPoolExecutor(1)
-    running = pool.submit(work)
-    pool.shutdown(wait=False)
-    return running
-
-
 def awaited(future: Future[T]) -> T:
     """Waits in short spells: once Polars is imported, Ctrl-C no longer breaks a single long wait."""
     while not wait([future], timeout=0.1).done:

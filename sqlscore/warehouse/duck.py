@@ -6,7 +6,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ import numpy as np
 from sqlscore.errors import DatabaseError, SpecError
 from sqlscore.lazy import pa
 from sqlscore.model.options import Access
-from sqlscore.threads import awaited, started
+from sqlscore.threads import awaited
 from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
 from sqlscore.warehouse.render import macros
@@ -53,6 +53,7 @@ class Duck(Engine):
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
         self.statements = macros(self.dialect, "macros/duckdb")
         self.temporaries: dict[Sql, Sql] = {}  # by their queries
+        self._worker = ThreadPoolExecutor(1)  # its thread starts when first needed
         self._connect = lambda: database
         if self.owned:
             config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
@@ -61,7 +62,7 @@ class Duck(Engine):
             prepare = self.statements.prepare(database and os.fspath(database), writes)
             self._connect = lambda: duckdb.connect(config=config).execute(prepare)
         if database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
-            self._connect = started(self._connect).result
+            self._connect = self._worker.submit(self._connect).result
         else:
             _ = self.connection
 
@@ -105,7 +106,7 @@ class Duck(Engine):
         """DuckDB may not look for Ctrl-C until a long query ends, so a second thread, where allowed, runs it."""
         if self.threads == 1:
             return work()
-        running = started(work)
+        running = self._worker.submit(work)
         try:
             return awaited(running)
         finally:
@@ -172,6 +173,7 @@ class Duck(Engine):
         if self.owned:
             with suppress(duckdb.Error, DatabaseError):
                 self.connection.close()
+        self._worker.shutdown()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
