@@ -51,7 +51,6 @@ class Duck(Engine):
         self.turn = RLock()
         self.owned = not isinstance(database, duckdb.DuckDBPyConnection)
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
-        self.statements = macros(self.dialect, "macros/duckdb")
         self.temporaries: dict[Sql, Sql] = {}  # by their queries
         self._worker = ThreadPoolExecutor(1)  # its thread starts when first needed
         self._connect = lambda: database
@@ -59,8 +58,7 @@ class Duck(Engine):
             config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
             config |= {"threads": access.threads} if access.threads else {}
             config |= {"memory_limit": f"{limit}B"} if limit else {}
-            prepare = self.statements.prepare(database and os.fspath(database), writes)
-            self._connect = lambda: duckdb.connect(config=config).execute(prepare)
+            self._connect = lambda: _start(config, database and os.fspath(database), writes)
         if database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
             self._connect = self._worker.submit(self._connect).result
         else:
@@ -70,6 +68,10 @@ class Duck(Engine):
     def connection(self) -> duckdb.DuckDBPyConnection:
         with self.translating():
             return self._connect()
+
+    @property
+    def statements(self) -> Any:
+        return self.macros("macros/duckdb")
 
     @cached_property
     def memory(self) -> int:
@@ -175,6 +177,10 @@ class Duck(Engine):
                 self.connection.close()
         self._worker.shutdown()
         shutil.rmtree(self.scratch, ignore_errors=True)
+
+
+def _start(config: dict[str, Any], file: str | None, writes: bool) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config=config).execute(macros(Duck.dialect, "macros/duckdb").prepare(file, writes))
 
 
 def _bytes(limit: str) -> float:

@@ -52,10 +52,11 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
     seeds, partners = drawn or maker.plain(circles, count)
     origins = bads[seeds]
     steps = maker.random.random(count) / np.where(rows.bad[partners], 1, 2)  # at most half way to a good
+    numbers = [name for name, plan in rows.real.plans.items() if not plan.categorical]
+    between = mapped(lambda name: _between(rows, name, origins, partners, steps), numbers, rows.threads)
+    made = dict(zip(numbers, between, strict=True))
     values = {
-        name: synthesis.vote(column[circles], seeds, maker.random)
-        if rows.real.plans[name].categorical
-        else _between(rows, name, origins, partners, steps)
+        name: made[name] if name in made else synthesis.vote(column[circles], seeds, maker.random)
         for name, column in rows.values.items()
     }
     return Rows(rows.real, np.ones(count, bool), np.full(count, rows.weight[bads].mean() * wanted / count), values)
