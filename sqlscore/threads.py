@@ -40,9 +40,30 @@ def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[
 
     if threads == 1 or len(jobs) == 1 or hasattr(_worker, "stop"):
         return list(map(run, jobs))
-    stop = Event()
-    with ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "stop", stop)) as pool:
+
+    stop, waiting = Event(), iter(range(len(jobs)))
+    results: list[Any] = [None] * len(jobs)
+    failures: list[BaseException] = []
+
+    def take_jobs() -> None:
+        _worker.stop = stop
         try:
-            return list(map(awaited, [pool.submit(run, job) for job in jobs]))
+            for place in waiting:
+                results[place] = run(jobs[place])
+        except BaseException as failure:
+            failures.append(failure)
+            stop.set()
+        finally:
+            del _worker.stop
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            others = [pool.submit(take_jobs) for _ in jobs[1:threads]]
+            take_jobs()  # this thread has a core already, while the others must find one
+            for other in others:
+                awaited(other)
         finally:
             stop.set()
+    if failures:
+        raise failures[0]
+    return results

@@ -13,8 +13,9 @@ def test_results_keep_their_order_and_a_job_starts_no_threads_of_its_own():
     assert mapped(job, range(9), 3) == [(number, True) for number in range(9)]
 
 
+@pytest.mark.parametrize("order", [(True, False), (False, True)])
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
-def test_when_one_job_fails_the_others_stop_at_their_next_step(error):
+def test_when_one_job_fails_the_others_stop_at_their_next_step(error, order):
     started, steps = Event(), []
 
     def step(number):
@@ -29,5 +30,5 @@ def test_when_one_job_fails_the_others_stop_at_their_next_step(error):
         mapped(step, range(2000), 2)
 
     with pytest.raises(error):
-        mapped(job, [True, False], 2)
+        mapped(job, order, 2)
     assert 0 < len(steps) < 2000
