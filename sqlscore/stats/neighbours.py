@@ -10,7 +10,7 @@ from sqlscore.threads import mapped
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
 MOST_PAIRS = 200_000_000
 LEAST_BLOCK = 2000
-CACHED_PAIRS = 500_000
+CACHED_PAIRS = 2**20 + 2**16  # just over 4 MB, from which NumPy asks for huge pages
 
 
 def nearest(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, k: int, threads: int = 1) -> np.ndarray:
@@ -63,8 +63,9 @@ def _in_blocks(work: Callable[..., None], seekers: int, pool: np.ndarray, thread
 
 def _distances(points: np.ndarray, seekers: np.ndarray, block: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
     """Runs of the seekers, with half their squared distances to the block, less a constant a seeker."""
-    targets = np.vstack([-points[block].T, np.square(points[block]).sum(axis=1) / 2]).copy(order="C")
-    origins = np.c_[points[seekers], np.ones(len(seekers), points.dtype)]
+    axes = points[block].any(axis=0)  # the others add only to that constant
+    targets = np.vstack([-points[block].T[axes], np.square(points[block]).sum(axis=1) / 2]).copy(order="C")
+    origins = np.c_[points[seekers][:, axes], np.ones(len(seekers), points.dtype)]
     step = max(16, CACHED_PAIRS // len(block))
     distances = np.empty((step, len(block)), points.dtype)
     for start in range(0, len(seekers), step):
