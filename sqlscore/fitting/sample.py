@@ -17,10 +17,11 @@ from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.opening import database_for, open_engine, read_source
-from sqlscore.warehouse.render import STRAY
+from sqlscore.warehouse.render import STRAY, load
 from sqlscore.warehouse.source import Source
 
 MOST_LABELS = 100
+USUAL_TEMPLATES = ("macros/values", "macros/split", "macros/sample", "macros/bins", "fit/count_numbers")
 
 
 class Sample(Record, frozen=True):
@@ -53,6 +54,8 @@ def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iter
     db = database_for(data, access)
     refuse_overwriting(access.log_sql, spec, data, db)
     with open_engine(db, access) as engine, serial_blas():
+        for template in USUAL_TEMPLATES:  # while DuckDB starts
+            load(engine.dialect, template)
         source = read_source(engine, data, wanted, local=db is None)
         wanted = _respelled(wanted, source)
         source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})

@@ -12,12 +12,16 @@ STRAY = -9.87654321e307
 
 
 def render(dialect: Dialect, template: str, **values: Any) -> Sql:
-    return Sql(_environment(dialect).get_template(f"{template}.sql.j2").render(values).strip())
+    return Sql(load(dialect, template).render(values).strip())
 
 
 def macros(dialect: Dialect, template: str) -> Any:
     """A template's macros, to call from Python."""
-    return _environment(dialect).get_template(f"{template}.sql.j2").module
+    return load(dialect, template).module
+
+
+def load(dialect: Dialect, template: str) -> jinja2.Template:
+    return _environment(dialect).get_template(f"{template}.sql.j2")
 
 
 @cache
