@@ -59,7 +59,9 @@ class Duck(Engine):
             config |= {"threads": access.threads} if access.threads else {}
             config |= {"memory_limit": f"{limit}B"} if limit else {}
             self._connect = lambda: _start(config, database and os.fspath(database), writes)
-        if database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
+        # An empty database starts and ends on the worker, while Python goes on. A limit allows no such overlap.
+        self._is_detached = database is None and self.threads > 1 and not limit
+        if self._is_detached:
             self._connect = self._worker.submit(self._connect).result
         else:
             _ = self.connection
@@ -172,10 +174,12 @@ class Duck(Engine):
         with suppress(DatabaseError):
             for name in () if self.owned else self.temporaries.values():
                 self.rows(self.statements.drop(name))
-        if self.owned:
+        if self._is_detached and not self.scratch.exists():  # nothing is left to do but free memory
+            self._worker.submit(lambda: self.connection.close())
+        elif self.owned:
             with suppress(duckdb.Error, DatabaseError):
                 self.connection.close()
-        self._worker.shutdown()
+        self._worker.shutdown(wait=False)
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
