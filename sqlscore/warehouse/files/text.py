@@ -153,8 +153,9 @@ class TextFile(Local, frozen=True, kw_only=True):
 
 
 def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> TextFile:
-    files = Files(engine, [Delimited(engine, path, name, reading) for name, path in paths.items()])
-    first = files.parts[0]
+    first, *others = (Delimited(engine, path, name, reading) for name, path in paths.items())
+    guesses = bare_marks(first.head, reading.decimal, _usual_mark(first.sep))
+    files = Files(engine, [first, *others])
     columns = {name: Column(name, "text", "VARCHAR", Sql(f"c{index}")) for index, name in enumerate(first.names)}
     # Spreadsheets leave columns with no name and no values beside a table.
     if blank := [name for name in first.unnamed if not any(first.head[name])]:
@@ -171,7 +172,7 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
         unsettled=True,
         sep=first.sep,
         files=files,
-        guesses=bare_marks({name: first.head[name] for name in columns}, reading.decimal, _usual_mark(first.sep)),
+        guesses={name: mark for name, mark in guesses.items() if name in columns},
     )
 
 
