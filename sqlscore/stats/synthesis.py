@@ -33,12 +33,6 @@ def vote(ballots: np.ndarray, seeds: np.ndarray, random: np.random.Generator) ->
     return np.take_along_axis(ballots, np.argsort(~leading, axis=1, kind="stable"), axis=1)[seeds, drawn]
 
 
-def in_danger(neighbour_is_bad: np.ndarray) -> np.ndarray:
-    """Han et al.: at least half of a bad's neighbours are good, or it is safe; but not all, or it is noise."""
-    bads = neighbour_is_bad.sum(axis=1)
-    return (bads > 0) & (2 * bads <= neighbour_is_bad.shape[1])
-
-
 def border_weights(points: np.ndarray, bads: np.ndarray, goods: np.ndarray, k: int, threads: int = 1) -> np.ndarray:
     """Barua et al.'s selection weight of every row: high for bads close to many goods, with few bads to share them."""
     border = np.unique(nearest(points, bads, goods, min(BORDERING_GOODS, len(goods)), threads))

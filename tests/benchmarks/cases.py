@@ -18,7 +18,7 @@ MILLION = 1_000_000
 LONG, WIDE, MIDDLING = (MILLION, 50), (100_000, 500), (200_000, 30)
 HEAVY = {"duckdb", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "sklearn", "sqlglot"}
 STATISTICS = ["scipy.stats"]
-CLUSTERING = ["scipy.cluster.hierarchy"]
+RESAMPLING = ["scipy.cluster.hierarchy", "imblearn"]
 GMSC = {"target": "SeriousDlqin2yrs", "special": [96, 98]}
 
 
@@ -137,7 +137,7 @@ def methods(b):
 
 def resamplers(b):
     for name in (name for name in get_args(Resample) if name != "none"):
-        against_woe(b, f"--resample {name}", "fit", b.file(*MIDDLING), "bad", resample=name, imports=CLUSTERING)
+        against_woe(b, f"--resample {name}", "fit", b.file(*MIDDLING), "bad", resample=name, imports=RESAMPLING)
 
 
 def commands(b):

@@ -243,6 +243,15 @@ def test_only_bads_on_the_border_seed_new_rows(name, low, high):
     assert near.between(low, high).mean() > 0.9
 
 
+@pytest.mark.parametrize("name", ["borderline-1", "borderline-2"])
+def test_a_heavier_bad_seeds_more_rows(name):
+    bads, goods = np.add.outer([20, 40], [0.1, 0.3, 2]).ravel(), np.add.outer([20, 40], [-0.2, 0.6, 1.9, 2.1]).ravel()
+    frame = table({"x": bads, "w": [1, 1, 1, 3, 3, 3]}, {"x": [*goods, *[0, 60] * 2000], "w": 1}, repeat=1)
+    made, notes = resampled(frame, name, neighbours=2, weight="w")
+    assert "No bad is on the border" not in notes
+    assert np.average(made["x"] > 30.2, weights=made["weight"]) == pytest.approx(0.75, abs=0.04)
+
+
 def test_too_many_rows_are_refused_before_any_is_fetched(loans, monkeypatch):
     monkeypatch.setattr(transfer, "MOST_VALUES", 10_000)
     with pytest.raises(sqlscore.DataError, match="limit is 10,000 values"):

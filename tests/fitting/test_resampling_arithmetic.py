@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from imblearn.metrics.pairwise import ValueDifferenceMetric
 from imblearn.over_sampling import BorderlineSMOTE
+from scipy.stats import kstest
 from sklearn.neighbors import NearestNeighbors
 
-from sqlscore.stats import neighbours, synthesis
+from sqlscore.stats import borderline, neighbours, synthesis
 from sqlscore.stats.boosting import Ranked, boost
 
 
@@ -60,18 +61,29 @@ def test_the_vote_goes_to_the_majority_and_a_tie_either_way(random):
     assert (tie == 3).mean() == pytest.approx(0.5, abs=0.04)
 
 
-def test_a_safe_bad_and_a_noisy_one_are_not_in_danger():
-    goods_among_five = np.array([[1], [3], [5]])
-    assert synthesis.in_danger(np.arange(5) >= goods_among_five).tolist() == [False, True, False]
+def test_a_safe_bad_and_a_noisy_one_seed_nothing():
+    bad = np.arange(11) < 6
+    circles = np.array([np.roll(range(6), -one) for one in range(6)])
+    around = np.array(
+        [[*own[1 : 6 - goods], *range(6, 6 + goods)] for own, goods in zip(circles, [1, 3, 5, 0, 0, 0], strict=True)]
+    )
+    seeds, partners, steps = borderline.draw("borderline-2", bad, circles, around, 3000, seed=0)
+    assert (set(seeds), set(partners)) == ({1}, {0, 2, 3, 4, 5, 6})
+    assert steps[partners == 6].max() < 0.5 and kstest(steps[partners < 6], "uniform").pvalue > 0.01
 
 
-def test_bads_in_danger_are_those_of_imbalanced_learn(random):
-    bad = np.arange(600) < 120
-    points = (random.normal(size=(600, 3)) + bad[:, None]).astype(np.float32)
-    peer = BorderlineSMOTE(m_neighbors=10, random_state=0)
-    peer.fit_resample(points, bad * 1)
-    danger = synthesis.in_danger(bad[neighbours.nearest(points, np.arange(120), np.arange(600), 10)])
-    assert np.flatnonzero(danger).tolist() == peer.in_danger_indices[1].tolist()
+@pytest.mark.parametrize("bads", [16, 120, 128])
+def test_borderline_rows_are_those_of_imbalanced_learn_on_the_values_themselves(random, bads):
+    bad = random.permutation(600) < bads
+    points, rows = (random.normal(size=(600, 3)) + 2 * bad[:, None]).astype(np.float32), np.flatnonzero(bad)
+    peer = BorderlineSMOTE(sampling_strategy={1: bads + 500}, m_neighbors=10, random_state=7)
+    expected = peer.fit_resample(points, bad * 1)[0][600:]
+    circles = np.c_[rows, neighbours.nearest(points, rows, rows, 5)]
+    around = neighbours.nearest(points, rows, np.arange(600), 10)
+    seeds, partners, steps = borderline.draw("borderline-1", bad, circles, around, 500, seed=7)
+    start = points[rows[seeds]]
+    assert start + steps[:, None] * (points[partners] - start) == pytest.approx(expected, abs=1e-5)
+    assert set(rows[seeds]) == set(peer.in_danger_indices[1])
 
 
 def test_mwmote_weights_by_hand():

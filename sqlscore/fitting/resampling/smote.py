@@ -49,9 +49,8 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
         drawn = maker.weighted(count) if spec.resample == "mwmote" else maker.borderline(circles, count, spec.resample)
         if drawn is None:
             screening.note(f"No bad is on the border with goods, so {spec.resample} took every bad as a seed.")
-    seeds, partners = drawn or maker.plain(circles, count)
+    seeds, partners, steps = drawn or maker.plain(circles, count)
     origins = bads[seeds]
-    steps = maker.random.random(count) / np.where(rows.bad[partners], 1, 2)  # at most half way to a good
     numbers = [name for name, plan in rows.real.plans.items() if not plan.categorical]
     between = mapped(lambda name: _between(rows, name, origins, partners, steps), numbers, rows.threads)
     made = dict(zip(numbers, between, strict=True))
@@ -62,7 +61,8 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
     return Rows(rows.real, np.ones(count, bool), np.full(count, rows.weight[bads].mean() * wanted / count), values)
 
 
-Pairs = tuple[np.ndarray, np.ndarray]  # each new row's seed, as a place among the bads, and its partner's row
+# Each new row's seed, as a place among the bads; its partner's row; and how far it lies from one toward the other.
+Draw = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Maker(Record, frozen=True):
@@ -72,36 +72,39 @@ class Maker(Record, frozen=True):
     neighbours: int
     random: np.random.Generator
 
-    def plain(self, circles: np.ndarray, count: int, chances: np.ndarray | float = 1.0) -> Pairs:
-        seeds = self._seeds(chances, count)
-        size = circles.shape[1]
-        return seeds, circles[seeds, self.random.integers(min(1, size - 1), size, count)]
+    def plain(self, circles: np.ndarray, count: int) -> Draw:
+        seeds, size = self._pick(self.rows.weight[self.bads], count), circles.shape[1]
+        return seeds, circles[seeds, self.random.integers(min(1, size - 1), size, count)], self.random.random(count)
 
-    def borderline(self, circles: np.ndarray, count: int, kind: str) -> Pairs | None:
-        around = self._around()
-        danger = synthesis.in_danger(self.rows.bad[around])
-        if kind == "borderline-2":
-            circles = np.c_[circles, around[np.arange(len(around)), self.rows.bad[around].argmin(axis=1)]]
-        return self.plain(circles, count, danger) if danger.any() else None
+    def borderline(self, circles: np.ndarray, count: int, kind: str) -> Draw | None:
+        from sqlscore.stats.borderline import draw
 
-    def weighted(self, count: int) -> Pairs | None:
+        seed = int(self.random.integers(2**32))
+        seeds, partners, steps = draw(kind, self.rows.bad, circles, self._around(), count, seed)
+        if not len(seeds):
+            return None
+        kept = self._pick(self.rows.weight[self.bads[seeds]], count)  # imbalanced-learn knows no weights
+        return seeds[kept], partners[kept], steps[kept]
+
+    def weighted(self, count: int) -> Draw | None:
         """MWMOTE: the bads that are hardest to learn seed the most, and each stays within its own cluster."""
         sound = self.bads[self.rows.bad[self._around()].any(axis=1)]
         if not len(sound):
             return None
         goods = np.flatnonzero(~self.rows.bad)
         chances = synthesis.border_weights(self.points, sound, goods, self.neighbours, self.rows.threads)
-        seeds = self._seeds(chances[self.bads], count)
-        return seeds, self.bads[synthesis.fellows(synthesis.clusters(self.points[self.bads]), seeds, self.random)]
+        seeds = self._pick((self.rows.weight * chances)[self.bads], count)
+        fellows = synthesis.fellows(synthesis.clusters(self.points[self.bads]), seeds, self.random)
+        return seeds, self.bads[fellows], self.random.random(count)
 
     def _around(self) -> np.ndarray:
         """Each bad's nearest rows of either class."""
         k = min(self.neighbours, len(self.rows) - 1)
         return nearest(self.points, self.bads, np.arange(len(self.rows)), k, self.rows.threads)
 
-    def _seeds(self, chances: np.ndarray | float, count: int) -> np.ndarray:
-        """Each bad as often as its chance and its weight deserve, to within one."""
-        reached = (self.rows.weight[self.bads] * chances).cumsum()
+    def _pick(self, weights: np.ndarray, count: int) -> np.ndarray:
+        """Each place as often as its weight deserves, to within one."""
+        reached = weights.cumsum()
         return np.searchsorted(reached / reached[-1], (np.arange(count) + self.random.random()) / count, side="right")
 
 

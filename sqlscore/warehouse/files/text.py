@@ -178,7 +178,9 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
 
 def _stored(text: Column, found: Bare) -> Column:
     sql = VALUES.without_nan(text.sql) if found.missing_words else text.sql
-    return Column(text.name, "number", "DOUBLE", sql, integer=not found.fractions and found.large == found.missing_words)
+    return Column(
+        text.name, "number", "DOUBLE", sql, integer=not found.fractions and found.large == found.missing_words
+    )
 
 
 def _usual_mark(sep: str | None) -> str:
