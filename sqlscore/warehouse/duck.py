@@ -59,9 +59,7 @@ class Duck(Engine):
             config |= {"threads": access.threads} if access.threads else {}
             config |= {"memory_limit": f"{limit}B"} if limit else {}
             self._connect = lambda: _start(config, database and os.fspath(database), writes)
-        # An empty database starts and ends on the worker, while Python goes on. A limit allows no such overlap.
-        self._is_detached = database is None and self.threads > 1 and not limit
-        if self._is_detached:
+        if database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
             self._connect = self._worker.submit(self._connect).result
         else:
             _ = self.connection
@@ -174,12 +172,10 @@ class Duck(Engine):
         with suppress(DatabaseError):
             for name in () if self.owned else self.temporaries.values():
                 self.rows(self.statements.drop(name))
-        if self._is_detached and not self.scratch.exists():  # nothing is left to do but free memory
-            self._worker.submit(lambda: self.connection.close())
-        elif self.owned:
+        if self.owned:
             with suppress(duckdb.Error, DatabaseError):
                 self.connection.close()
-        self._worker.shutdown(wait=False)
+        self._worker.shutdown()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
