@@ -43,16 +43,17 @@ def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[
 
     stop, waiting = Event(), iter(range(len(jobs)))
     results: list[Any] = [None] * len(jobs)
-    failures: list[BaseException] = []
 
     def take_jobs() -> None:
         _worker.stop = stop
         try:
             for place in waiting:
                 results[place] = run(jobs[place])
-        except BaseException as failure:
-            failures.append(failure)
+        except CancelledError:
+            pass  # the failure that set `stop` is raised instead
+        except BaseException:
             stop.set()
+            raise
         finally:
             del _worker.stop
 
@@ -64,6 +65,4 @@ def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[
                 awaited(other)
         finally:
             stop.set()
-    if failures:
-        raise failures[0]
     return results

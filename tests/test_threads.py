@@ -1,8 +1,10 @@
-from threading import Event, get_ident
+import threading
+from threading import Barrier, Event, get_ident
 from time import sleep
 
 import pytest
 
+import sqlscore
 from sqlscore.threads import mapped
 
 
@@ -32,3 +34,26 @@ def test_when_one_job_fails_the_others_stop_at_their_next_step(error, order):
     with pytest.raises(error):
         mapped(job, order, 2)
     assert 0 < len(steps) < 2000
+
+
+def test_ctrl_c_outranks_another_jobs_failure():
+    caller, both_begun, failed = get_ident(), Barrier(2), Event()
+
+    def job(_):
+        both_begun.wait()
+        if get_ident() != caller:
+            failed.set()
+            raise ValueError
+        failed.wait()
+        sleep(0.05)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        mapped(job, range(2), 2)
+
+
+def test_no_thread_outlives_a_call_that_fails_while_duckdb_starts():
+    before = set(threading.enumerate())
+    with pytest.raises(sqlscore.DataError):
+        sqlscore.fit("absent.csv", "bad", threads=2)
+    assert set(threading.enumerate()) <= before

@@ -80,7 +80,7 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
     screening = resampled.screening.copy()
     resampled = resampled.replace(screening=screening)
     log.info("Binning %d columns", len(real.plans))
-    variables = screen_alone(binned(resampled, spec), real.samples[0], spec, screening)
+    variables = screen_alone(binned(resampled, spec), real.samples[0], spec, screening, resampled.is_resampled)
     training = Training(*astuple(resampled), real=real, variables=variables, spec=spec)
     method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
     fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)

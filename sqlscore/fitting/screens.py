@@ -26,7 +26,9 @@ COLLINEAR_VIF = 1e6
 MOST_PERIODS = 200
 
 
-def screen_alone(variables: Sequence[Variable], sample: Sample, spec: Spec, screening: Screening) -> list[Variable]:
+def screen_alone(
+    variables: Sequence[Variable], sample: Sample, spec: Spec, screening: Screening, is_resampled: bool
+) -> list[Variable]:
     """The variables that pass the leak, IV and stability screens: forced ones first, then by falling IV."""
     kept: list[Variable] = []
     most = max(LEAST_CANDIDATES, CANDIDATES_A_PLACE * spec.setting("max_variables"))
@@ -37,7 +39,7 @@ def screen_alone(variables: Sequence[Variable], sample: Sample, spec: Spec, scre
         screening.saw(variable.name, iv=iv)
         if spec.column(variable.name).force:
             kept.append(variable)
-        elif _drop_if_leak(variable, spec, screening):
+        elif not is_resampled and _drop_if_leak(variable, spec, screening):  # else `without_leaks` has judged it
             continue
         elif (weight(counts) > 0).sum() < 2:
             screening.drop(variable.name, "one bin: no split under its trend and limits adds evidence")

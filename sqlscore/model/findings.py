@@ -25,7 +25,7 @@ def findings(card: Card, min_auc: float = Validation().min_auc) -> list[str]:
     named = {
         "Kept, though the textbook screens (IV 0.02, p 0.05) would drop them": [one.variable for one in weak],
         "Suspiciously strong (IV over 0.5), so check that they are known at decision time": [
-            one.variable for one in kept if iv_band(one.iv) == "suspicious"
+            variable.name for variable in card.variables if iv_band(variable.iv) == "suspicious"
         ],
         "These look like protected attributes, so check your policy or --exclude them": [
             variable.name for variable in card.variables if PROTECTED.search(words(variable.name))

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import sqlscore
+from sqlscore.fitting.profile import profile
+from sqlscore.fitting.sample import open_sample
 from tests.tables import portfolio, verdict
 
 ROWS = 1500
@@ -86,3 +88,14 @@ def test_padding_does_not_count_toward_the_limit_on_categories():
     texts = [" " * (row // 4 % 80) + "abcd"[row % 4] + " " * (row // 320) for row in rows]
     card = sqlscore.fit(pd.DataFrame({"x": texts, "bad": rows % 8 < 3}), "bad", holdout=0)
     assert sorted(value for one in card.variables[0].bins for value in one.values) == list("abcd")
+
+
+@pytest.mark.parametrize("spike", [0.99, 0.9999999])
+def test_a_spike_at_an_end_of_its_bucket_is_found_in_one_more_scan(spike):
+    random = np.random.default_rng(0)
+    x = np.r_[np.full(900, spike), 0.99000001, 0.9999998, random.uniform(0, 0.9999, 5000)]
+    with open_sample(pd.DataFrame({"x": x, "bad": np.arange(len(x)) % 2}), None, {"target": "bad"}) as (sample, spec):
+        found = profile([sample], spec)
+    histogram = found.histograms["x"]
+    assert histogram.counts[(histogram.low == spike) & (histogram.high == spike), 0].tolist() == [900]
+    assert len(found.plans["x"].windows) == 1

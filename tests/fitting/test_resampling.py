@@ -5,6 +5,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom, kstest
 
 import sqlscore
 from sqlscore.fitting.binning import binned
@@ -13,6 +14,7 @@ from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
 from sqlscore.fitting.sample import open_sample
+from sqlscore.model.findings import findings
 from sqlscore.model.spec import ENSEMBLES
 
 EVERY = [*FAMILIES, *ENSEMBLES]
@@ -248,7 +250,7 @@ def test_a_heavier_bad_seeds_more_rows(name):
     bads, goods = np.add.outer([20, 40], [0.1, 0.3, 2]).ravel(), np.add.outer([20, 40], [-0.2, 0.6, 1.9, 2.1]).ravel()
     frame = table({"x": bads, "w": [1, 1, 1, 3, 3, 3]}, {"x": [*goods, *[0, 60] * 2000], "w": 1}, repeat=1)
     made, notes = resampled(frame, name, neighbours=2, weight="w")
-    assert "No bad is on the border" not in notes
+    assert "no bad is on the border" not in notes
     assert np.average(made["x"] > 30.2, weights=made["weight"]) == pytest.approx(0.75, abs=0.04)
 
 
@@ -343,3 +345,61 @@ def test_a_warehouse_may_have_no_bads_to_fetch_from_one_sample(mixed, inference)
     options = {"target": "bad", "id": "key", "resample": "smote", "inference": inference}
     card = sqlscore.fit("accepts", rejects="rejects", db=connection, **options)
     assert card.fingerprint == sqlscore.fit(accepts, rejects=rejects, **options).fingerprint
+
+
+@pytest.mark.parametrize("name", ["borderline-1", "borderline-2"])
+def test_identical_rows_are_in_danger_as_often_as_their_bad_rate_implies(name):
+    rates = {"A": 0.05, "B": 0.12, "C": 0.2, "D": 0.3}
+    cells = [
+        table({"c": [c] * round(3000 * rate)}, {"c": [c] * round(3000 * (1 - rate))}, 1) for c, rate in rates.items()
+    ]
+    made, _ = resampled(pd.concat(cells), name)
+    seeds = pd.Series({c: rate * binom.pmf([1, 2], 5, rate).sum() for c, rate in rates.items()})
+    assert made["c"].value_counts(normalize=True).to_dict() == pytest.approx(dict(seeds / seeds.sum()), abs=0.03)
+
+
+def test_borderline_2_steps_evenly_up_to_half_way_to_a_good():
+    frame = table({"x": [20.25, 20.25]}, {"x": [21.25, *[0, 60] * 2000]}, repeat=1)
+    made, _ = resampled(frame, "borderline-2", neighbours=2)
+    assert kstest(made["x"][made["x"] > 20.25], "uniform", (20.25, 0.5)).pvalue > 0.01
+
+
+@pytest.mark.parametrize("name", ["smote", "borderline-1"])
+@pytest.mark.parametrize("apart", [None, "N/A", "refused"])
+def test_a_category_that_is_missing_or_special_at_random_stays_as_common(name, apart):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(
+        {"x": random.normal(size=8000), "c": random.choice(["a", "b", apart], 8000, p=[0.45, 0.45, 0.1])}
+    )
+    frame["bad"] = (random.logistic(size=8000) < frame["x"] - 2) * 1
+    made, _ = resampled(frame, name, columns={"c": {"special": [["refused"]]}})
+    assert made["c"].isin(["a", "b"]).mean() == pytest.approx(0.9, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["smote", "borderline-1", "fisher-under"])
+def test_the_unit_of_the_weights_changes_nothing(mixed, name):
+    frames = (mixed.assign(w=mixed["w"] * unit) for unit in (1, 2, 1000))
+    assert len({sqlscore.fit(one, "bad", resample=name, weight="w", id="key").fingerprint for one in frames}) == 1
+
+
+def test_only_real_rows_make_a_variable_a_leak():
+    frame = table({"x": [49.5, 50.5]}, {"x": np.arange(300) / 3}, repeat=1)
+    assert sqlscore.fit(frame, "bad", resample="smote", holdout=0, min_gain=10).variables[0].name == "x"
+
+
+def test_only_real_rows_make_a_variable_suspiciously_strong():
+    frame = table({"c": list("A" * 50 + "B" * 30 + "C" * 20)}, {"c": list("A" * 35 + "B" * 30 + "C" * 35)}, repeat=30)
+    random = np.random.default_rng(0)
+    frame = frame.join(pd.DataFrame(random.normal(size=(len(frame), 12))).add_prefix("x"))
+    card = sqlscore.fit(frame, "bad", resample="smote", holdout=0)
+    assert max(one.iv or 0 for one in card.screening if one.kept) > 0.5 > max(one.iv for one in card.variables)
+    assert "Suspiciously" not in " ".join(findings(card))
+
+
+def test_stray_text_among_numeric_ids_counts_as_no_id(mixed, tmp_path):
+    for name, word in (("stray", "unknown"), ("blank", "")):
+        mixed.assign(key=[*mixed["key"][:-1], word]).to_csv(tmp_path / f"{name}.csv", index=False)
+    stray, blank = (
+        sqlscore.fit(tmp_path / f"{name}.csv", "bad", id="key", resample="under") for name in ("stray", "blank")
+    )
+    assert stray.fingerprint == blank.fingerprint

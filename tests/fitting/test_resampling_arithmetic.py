@@ -5,7 +5,7 @@ from imblearn.over_sampling import BorderlineSMOTE
 from scipy.stats import kstest
 from sklearn.neighbors import NearestNeighbors
 
-from sqlscore.stats import borderline, neighbours, synthesis
+from sqlscore.stats import borderline, neighbours, synthesis, twins
 from sqlscore.stats.boosting import Ranked, boost
 
 
@@ -37,6 +37,14 @@ def test_a_search_in_blocks_finds_near_rows_whatever_the_threads(random, monkeyp
 def test_a_seeker_passes_over_rows_that_are_taken(each, taken):
     points = line(0, 1, 0.4, -2, 5, -6, 7)
     assert neighbours.claim(points, np.arange(2), np.arange(2, 7), each).tolist() == taken
+
+
+def test_neighbours_drawn_among_twins_are_as_near_distinct_and_never_the_seeker(random):
+    points, everyone = random.poisson(2, (300, 2)).astype(np.float32), np.arange(300)
+    found = neighbours.nearest(points, everyone, everyone, 6)
+    drawn = twins.among_twins(points, everyone, found, random)
+    assert (points[drawn] == points[found]).all() and (drawn != found).any()
+    assert all(len({seeker, *own}) == 7 for seeker, own in enumerate(drawn))
 
 
 def test_fisher_score_by_hand():

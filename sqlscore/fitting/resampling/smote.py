@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from sqlscore.errors import SpecError
-from sqlscore.fitting.profile import Profile
+from sqlscore.errors import SpecError, counted
+from sqlscore.fitting.profile import Profile, typed_value
 from sqlscore.fitting.resampling.balance import Classes
 from sqlscore.fitting.resampling.space import as_points
 from sqlscore.fitting.resampling.transfer import MOST_VALUES, fetch
 from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.screening import Screening
+from sqlscore.model.bins import MISSING_WORDS
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.stats import synthesis
 from sqlscore.stats.cuts import round_edges
 from sqlscore.stats.histogram import Histogram
 from sqlscore.stats.neighbours import nearest
+from sqlscore.stats.twins import among_twins
 from sqlscore.threads import mapped
 
 MOST_NEIGHBOURS = 100
@@ -35,9 +37,8 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
         raise SpecError(f"{spec.neighbours:,} neighbours are asked for; the limit is {MOST_NEIGHBOURS}. Lower it.")
     bads = np.flatnonzero(rows.bad)
     if len(bads) <= spec.neighbours:
-        screening.note(
-            f"With {len(bads)} bads, {spec.resample} used {len(bads) - 1} neighbours, not {spec.neighbours}."
-        )
+        used = counted(len(bads) - 1, "neighbour")
+        screening.note(f"With {counted(len(bads), 'bad')}, {spec.resample} used {used}, not {spec.neighbours}.")
     wanted = max(1, round((classes.ratio / spec.ratio - 1) * len(bads)))
     count = min(wanted, MOST_NEW_ROWS, MOST_VALUES // len(rows.values))
     maker = Maker(rows, as_points(rows), bads, spec.neighbours, np.random.default_rng(spec.seed))
@@ -48,14 +49,19 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
     if spec.resample in ("borderline-1", "borderline-2", "mwmote"):
         drawn = maker.weighted(count) if spec.resample == "mwmote" else maker.borderline(circles, count, spec.resample)
         if drawn is None:
-            screening.note(f"No bad is on the border with goods, so {spec.resample} took every bad as a seed.")
+            screening.note(
+                f"Judged by {counted(spec.neighbours, 'neighbour')}, no bad is on the border with goods, "
+                f"so {spec.resample} drew as smote does."
+            )
     seeds, partners, steps = drawn or maker.plain(circles, count)
     origins = bads[seeds]
     numbers = [name for name, plan in rows.real.plans.items() if not plan.categorical]
     between = mapped(lambda name: _between(rows, name, origins, partners, steps), numbers, rows.threads)
     made = dict(zip(numbers, between, strict=True))
     values = {
-        name: made[name] if name in made else synthesis.vote(column[circles], seeds, maker.random)
+        name: made[name]
+        if name in made
+        else _voted(rows, name, spec, column[origins], synthesis.vote(column[circles], seeds, maker.random))
         for name, column in rows.values.items()
     }
     return Rows(rows.real, np.ones(count, bool), np.full(count, rows.weight[bads].mean() * wanted / count), values)
@@ -84,6 +90,8 @@ class Maker(Record, frozen=True):
         if not len(seeds):
             return None
         kept = self._pick(self.rows.weight[self.bads[seeds]], count)  # imbalanced-learn knows no weights
+        # Toward a good it multiplies two draws, where Han et al. take one.
+        steps = np.where(self.rows.bad[partners], steps, self.random.random(count) / 2)
         return seeds[kept], partners[kept], steps[kept]
 
     def weighted(self, count: int) -> Draw | None:
@@ -100,12 +108,21 @@ class Maker(Record, frozen=True):
     def _around(self) -> np.ndarray:
         """Each bad's nearest rows of either class."""
         k = min(self.neighbours, len(self.rows) - 1)
-        return nearest(self.points, self.bads, np.arange(len(self.rows)), k, self.rows.threads)
+        found = nearest(self.points, self.bads, np.arange(len(self.rows)), k, self.rows.threads)
+        return among_twins(self.points, self.bads, found, self.random)
 
     def _pick(self, weights: np.ndarray, count: int) -> np.ndarray:
         """Each place as often as its weight deserves, to within one."""
         reached = weights.cumsum()
         return np.searchsorted(reached / reached[-1], (np.arange(count) + self.random.random()) / count, side="right")
+
+
+def _voted(rows: Rows, name: str, spec: Spec, own: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """The seed's category stands where it, or the vote, is missing or special. Outvoted, it would seem too safe."""
+    special = [typed_value(one, rows.real.plans[name]) for group in spec.column(name).special or () for one in group]
+    levels = rows.real.histograms[name].levels
+    is_apart = np.array([*(one in special or str(one).casefold() in MISSING_WORDS for one in levels), True])
+    return np.where(is_apart[own] | is_apart[votes], own, votes)
 
 
 def _between(rows: Rows, name: str, seeds: np.ndarray, partners: np.ndarray, steps: np.ndarray) -> np.ndarray:

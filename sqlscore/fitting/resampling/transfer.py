@@ -11,6 +11,7 @@ from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.sample import Sample
 from sqlscore.lazy import pa
 from sqlscore.model.options import Access
+from sqlscore.stats.twins import row_hashes
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import DEFAULT_ROW_MEMORY, Duck
 from sqlscore.warehouse.engine import Column
@@ -42,7 +43,8 @@ def fetch(
                 for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
                     part.append(_codes(column, plan, real) if plan and plan.categorical else _numbers(column))
     columns = [np.concatenate(parts.pop(0)) for _ in range(len(parts))]
-    order = np.argsort(_hashes(columns, seed), kind="stable")
+    shares = np.round(columns[1] / columns[1].max(), 9)  # the weights' unit must not change the order
+    order = np.argsort(row_hashes([columns[0], shares, *columns[2:]], seed), kind="stable")
     bad, weights, *values = (columns.pop(0)[order] for _ in range(len(columns)))
     return Rows(real, bad > 0, weights, dict(zip(real.plans, values, strict=True)))
 
@@ -78,15 +80,6 @@ def as_sample(rows: Rows) -> Sample:
     source = Source(engine, engine.register(pa.table(arrays)), columns)
     weighted = Sql("sq_weight") if (rows.weight != 1).any() else None
     return Sample(source, Sql("sq_bad"), len(rows), columns, weighted, key=Sql("sq_key"))
-
-
-def _hashes(columns: Sequence[np.ndarray], seed: int) -> np.ndarray:
-    hashes = np.full(len(columns[0]), seed, dtype=np.uint64)
-    for column in columns:
-        hashes ^= column.astype(float, copy=False).view(np.uint64)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-    return hashes
 
 
 def _numbers(column: "pa.Array") -> np.ndarray:
