@@ -18,7 +18,7 @@ MILLION = 1_000_000
 LONG, WIDE, MIDDLING = (MILLION, 50), (100_000, 500), (200_000, 30)
 HEAVY = {"duckdb", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "sklearn", "sqlglot"}
 STATISTICS = ["scipy.stats"]
-RESAMPLING = ["scipy.cluster.hierarchy", "imblearn"]
+RESAMPLERS_IMPORT = {"mwmote": ["scipy.cluster.hierarchy"], "borderline-1": ["imblearn"], "borderline-2": ["imblearn"]}
 GMSC = {"target": "SeriousDlqin2yrs", "special": [96, 98]}
 
 
@@ -137,7 +137,8 @@ def methods(b):
 
 def resamplers(b):
     for name in (name for name in get_args(Resample) if name != "none"):
-        against_woe(b, f"--resample {name}", "fit", b.file(*MIDDLING), "bad", resample=name, imports=RESAMPLING)
+        imports = RESAMPLERS_IMPORT.get(name, [])
+        against_woe(b, f"--resample {name}", "fit", b.file(*MIDDLING), "bad", resample=name, imports=imports)
 
 
 def commands(b):
