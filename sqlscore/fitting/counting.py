@@ -11,10 +11,7 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import value_text
 from sqlscore.model.records import Record
 from sqlscore.stats.histogram import Histogram, as_counts, weight
-from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import Duck
-from sqlscore.warehouse.engine import Engine
-from sqlscore.warehouse.render import render
 
 MOST_LEVELS = 10_000
 COLUMNS_A_QUERY = 100
@@ -74,30 +71,26 @@ def runs(items: Any, size: int) -> list[Any]:
 
 def _count_levels(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, Histogram]:
     found: dict[str, list[Any]] = {plan.name: [] for plan in plans}
-    for engine, query, names in _queries(samples, plans, "fit/count_levels", most=MOST_LEVELS + 1):
-        for row in engine.rows(query):
+    for sample, scans, names in _queries(samples, plans):
+        for row in sample.ask("fit/count_levels", scans=scans, most=MOST_LEVELS + 1):
             found[names[int(row[0])]].append(row[1:])
     return {name: _levels(rows) for name, rows in found.items()}
 
 
 def _count_numbers(samples: Sequence[Sample], plans: Sequence[Plan], finer: bool) -> dict[str, Histogram]:
     found: dict[str, list[np.ndarray]] = {plan.name: [] for plan in plans}
-    for engine, query, names in _queries(samples, plans, "fit/count_numbers", finer=finer):
-        table = engine.numbers(query).reshape(-1, 6)
+    for sample, scans, names in _queries(samples, plans):
+        table = sample.numbers("fit/count_numbers", scans=scans, finer=finer).reshape(-1, 6)
         for place, name in enumerate(names):
             found[name].append(table[table[:, 0] == place, 1:])
     return {plan.name: _buckets(plan, np.concatenate(found[plan.name])) for plan in plans}
 
 
-def _queries(
-    samples: Sequence[Sample], plans: Sequence[Plan], template: str, **values: Any
-) -> Iterator[tuple[Engine, Sql, list[str]]]:
-    """Each query, with its engine and the names of the columns that it numbers."""
+def _queries(samples: Sequence[Sample], plans: Sequence[Plan]) -> Iterator[tuple[Sample, list[list[Plan]], list[str]]]:
+    """Each query's sample and scans, and the names of the columns that it numbers."""
     for sample in samples:
-        engine = sample.source.engine
         for scans in _scans(sample, sorted(plans, key=lambda plan: plan.integer)):
-            query = render(engine.dialect, template, sample=sample, scans=scans, **values)
-            yield engine, query, [plan.name for scan in scans for plan in scan]
+            yield sample, scans, [plan.name for scan in scans for plan in scan]
 
 
 def _scans(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:

@@ -55,6 +55,6 @@ class InSql:
     def count_scores(self, *scorers: Scorer) -> np.ndarray:
         """Rows of: held out, each scorer's total, rows, goods, bads. In memory, the same totals may recur."""
         variables = [variable for own, _ in scorers for variable in own]
-        found = self.sample.ask("fit/count_scores", variables=variables, scorers=scorers)
-        table = np.array(found, dtype=float).reshape(-1, len(scorers) + 4)
+        found = self.sample.numbers("fit/count_scores", variables=variables, scorers=scorers)
+        table = found.reshape(-1, len(scorers) + 4)
         return np.c_[table[:, :-3], as_counts(table[:, -3:])]

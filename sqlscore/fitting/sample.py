@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from msgspec import field
 
 from sqlscore.errors import DataError, SpecError, listed, suggest
@@ -16,12 +17,11 @@ from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
 from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.opening import database_for, open_engine, read_source
-from sqlscore.warehouse.render import STRAY, load
+from sqlscore.warehouse.opening import open_source
+from sqlscore.warehouse.render import STRAY, render
 from sqlscore.warehouse.source import Source
 
 MOST_LABELS = 100
-USUAL_TEMPLATES = ("macros/values", "macros/split", "macros/sample", "macros/bins", "fit/count_numbers")
 
 
 class Sample(Record, frozen=True):
@@ -41,6 +41,11 @@ class Sample(Record, frozen=True):
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.source.engine.ask(template, sample=self, **values)
 
+    def numbers(self, template: str, **values: Any) -> np.ndarray:
+        """`ask`, for a result that holds only numbers."""
+        engine = self.source.engine
+        return engine.numbers(render(engine.dialect, template, sample=self, **values))
+
     @property
     def sql(self) -> Any:
         """The macros that label rows and draw lots, in this sample's dialect."""
@@ -51,12 +56,8 @@ class Sample(Record, frozen=True):
 def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iterator[tuple[Sample, Spec]]:
     """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
     wanted, access = parse_options(options, Spec, Access, spec=spec)
-    db = database_for(data, access)
-    refuse_overwriting(access.log_sql, spec, data, db)
-    with open_engine(db, access) as engine, serial_blas():
-        for template in USUAL_TEMPLATES:  # while DuckDB starts
-            load(engine.dialect, template)
-        source = read_source(engine, data, wanted, local=db is None)
+    refuse_overwriting(access.log_sql, spec)
+    with serial_blas(), open_source(data, access, wanted) as source:
         wanted = _respelled(wanted, source)
         source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
         yield label(source, wanted).replace(columns=source.columns), wanted

@@ -10,7 +10,6 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
-from sqlscore.warehouse.render import render
 
 SLOTS = 1000
 # Identical rows up to this share may stay on one side, which spares a warehouse a sort in every pass.
@@ -93,8 +92,7 @@ def most_repeats(sample: Sample, key: Sql | None) -> int:
 
 def count_lots(sample: Sample, lot: Sql | None, slots: int) -> np.ndarray:
     """The training rows, and their weight, by class and lot."""
-    engine = sample.source.engine
-    bad, slot, *sums = engine.numbers(render(engine.dialect, "fit/lots", sample=sample, lot=lot)).reshape(-1, 4).T
+    bad, slot, *sums = sample.numbers("fit/lots", lot=lot).reshape(-1, 4).T
     counts = np.zeros((2, 2, slots))
     counts[:, bad.astype(int), slot.astype(int)] = sums
     return counts

@@ -63,8 +63,9 @@ def _in_blocks(work: Callable[..., None], seekers: int, pool: np.ndarray, thread
 
 def _distances(points: np.ndarray, seekers: np.ndarray, block: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
     """Runs of the seekers, with half their squared distances to the block, less a constant a seeker."""
-    axes = points[block].any(axis=0)  # the others add only to that constant
-    targets = np.vstack([-points[block].T[axes], np.square(points[block]).sum(axis=1) / 2]).copy(order="C")
+    pool = points[block]
+    axes = pool.any(axis=0)  # the others add only to that constant
+    targets = np.vstack([-pool.T[axes], np.square(pool).sum(axis=1) / 2]).copy(order="C")
     origins = np.c_[points[seekers][:, axes], np.ones(len(seekers), points.dtype)]
     step = max(16, CACHED_PAIRS // len(block))
     distances = np.empty((step, len(block)), points.dtype)

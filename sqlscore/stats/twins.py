@@ -21,9 +21,9 @@ def among_twins(points: np.ndarray, seekers: np.ndarray, found: np.ndarray, rand
     """
     hashes, shuffled = row_hashes(list(points.T)), random.permutation(len(points))
     order = shuffled[np.argsort(hashes[shuffled], kind="stable")]
-    places = np.argsort(order)
-    starts, ends = (np.searchsorted(hashes[order], hashes[found], side) for side in ("left", "right"))
+    places, rising, sought = np.argsort(order), hashes[order], hashes[found]
+    starts, ends = (np.searchsorted(rising, sought, side) for side in ("left", "right"))
     # Twins form a ring. A seeker takes those that follow it in its own, and turns any other by its place.
-    is_own = hashes[found] == hashes[seekers, None]
+    is_own = sought == hashes[seekers, None]
     turns = np.where(is_own, is_own.cumsum(axis=1) - starts, places[found]) + places[seekers, None]
     return order[starts + turns % (ends - starts)]

@@ -53,21 +53,21 @@ class Duck(Engine):
         self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
         self.temporaries: dict[Sql, Sql] = {}  # by their queries
         self._worker = ThreadPoolExecutor(1)  # its thread starts when first needed
-        self._connect = lambda: database
-        if self.owned:
-            config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
-            config |= {"threads": access.threads} if access.threads else {}
-            config |= {"memory_limit": f"{limit}B"} if limit else {}
-            self._connect = lambda: _start(config, database and os.fspath(database), writes)
-        if database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
-            self._connect = self._worker.submit(self._connect).result
+        config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
+        config |= {"threads": access.threads} if access.threads else {}
+        config |= {"memory_limit": f"{limit}B"} if limit else {}
+        if not self.owned:
+            self.connection = database
+        elif database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
+            self._starting = self._worker.submit(_start, config, None, writes)
         else:
-            _ = self.connection
+            with self.translating():
+                self.connection = _start(config, database and os.fspath(database), writes)
 
     @cached_property
     def connection(self) -> duckdb.DuckDBPyConnection:
         with self.translating():
-            return self._connect()
+            return self._starting.result()
 
     @property
     def statements(self) -> Any:

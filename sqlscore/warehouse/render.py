@@ -12,16 +12,12 @@ STRAY = -9.87654321e307
 
 
 def render(dialect: Dialect, template: str, **values: Any) -> Sql:
-    return Sql(load(dialect, template).render(values).strip())
+    return Sql(_environment(dialect).get_template(f"{template}.sql.j2").render(values).strip())
 
 
 def macros(dialect: Dialect, template: str) -> Any:
     """A template's macros, to call from Python."""
-    return load(dialect, template).module
-
-
-def load(dialect: Dialect, template: str) -> jinja2.Template:
-    return _environment(dialect).get_template(f"{template}.sql.j2")
+    return _environment(dialect).get_template(f"{template}.sql.j2").module
 
 
 @cache

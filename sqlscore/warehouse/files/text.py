@@ -146,10 +146,9 @@ class TextFile(Local, frozen=True, kw_only=True):
     def _confirm(self, cast: Sql, guesses: Mapping[str, str]) -> tuple[int, dict[str, Bare]]:
         """The count of empty rows, and the columns that are bare numbers throughout."""
         fields = [self.columns[name].sql for name in guesses]
-        [row] = self.engine.rows(TEXT.ranges(cast, fields, FEW_VALUES, LARGEST_BARE))
-        empty, *counts = (count or 0 for count in row)
-        found = {name: Bare(mark, *counts[4 * at : 4 * at + 4]) for at, (name, mark) in enumerate(guesses.items())}
-        return empty, {name: one for name, one in found.items() if not one.huge}
+        [(empty, *counts)] = self.engine.rows(TEXT.ranges(cast, fields, FEW_VALUES, LARGEST_BARE))
+        found = {name: Bare(guesses[name], *(n or 0 for n in own)) for name, own in zip(guesses, counts, strict=True)}
+        return empty or 0, {name: one for name, one in found.items() if not one.huge}
 
 
 def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> TextFile:
