@@ -11,9 +11,10 @@ from sqlscore.fitting.counting import Plan
 from sqlscore.fitting.evidence import with_counts, with_evidence
 from sqlscore.fitting.profile import Profile, typed_value
 from sqlscore.fitting.screening import Screening
-from sqlscore.model.bins import MISSING_WORDS, Bin, Variable, value_text
+from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
+from sqlscore.model.values import MISSING_WORDS
 from sqlscore.stats import cuts as cutting
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, Histogram, total, weight
 from sqlscore.stats.merge import best_merge
@@ -63,7 +64,13 @@ class Binner(Record, frozen=True):
         hand_set = self.wanted.cuts is not None or self.wanted.groups is not None
         kind: Any = self.plan.kind
         variable = Variable(
-            name=self.plan.name, kind=kind, bins=bins, trend=trend, hand_set=hand_set, reason=self.wanted.reason
+            name=self.plan.name,
+            kind=kind,
+            bins=bins,
+            trend=trend,
+            hand_set=hand_set,
+            reason=self.wanted.reason,
+            notation=self.plan.notation,
         )
         unused = ["trend", "max_bins", "min_share"] if self.is_raw and not self.plan.categorical else []
         unused += ["indicator", "ideal", "scores"] if self.spec.method != "fisher" else []

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sqlscore.fitting.sample import Sample
-from sqlscore.model.bins import value_text
+from sqlscore.model.bins import Notation, value_text
 from sqlscore.model.records import Record
 from sqlscore.stats.histogram import Histogram, as_counts, weight
 from sqlscore.warehouse.duck import Duck
@@ -34,6 +34,7 @@ class Plan(Record, frozen=True):
     codes: tuple[float, ...] = ()  # each counted apart
     cuts: tuple[float, ...] = ()  # no bucket crosses one
     windows: tuple[Window, ...] = ()  # the finest first
+    notation: Notation = Notation()
 
     @property
     def is_zoned(self) -> bool:

@@ -101,7 +101,13 @@ def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
     wanted = spec.column(column.name)
     if column.kind != "number" and (wanted.type == "number" or wanted.cuts is not None):
         raise DataError(f"Column {column.name!r} has type {column.type}, but the spec takes it as a number. Cast it.")
-    plan = Plan(column.name, column.kind, column.kind != "number" or wanted.is_category, column.integer)
+    plan = Plan(
+        column.name,
+        column.kind,
+        column.kind != "number" or wanted.is_category,
+        column.integer,
+        notation=column.notation,
+    )
     if plan.categorical:
         return plan
     codes = spec.special if wanted.special is None else [code for group in wanted.special for code in group]

@@ -8,12 +8,13 @@ import numpy as np
 from msgspec import field
 
 from sqlscore.errors import DataError, SpecError, listed, suggest
-from sqlscore.model.bins import MISSING_WORDS, value_text
+from sqlscore.model.bins import value_text
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
+from sqlscore.model.values import MISSING_WORDS
 from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column

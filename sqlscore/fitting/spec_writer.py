@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 
-from sqlscore.model.bins import MISSING_WORDS, Variable, printable
+from sqlscore.model.bins import Variable, printable
 from sqlscore.model.parts import iv_band
 from sqlscore.model.spec import ColumnSpec, Spec
+from sqlscore.model.values import MISSING_WORDS
 
 GUIDE = """\
 A sqlscore spec. Edit it, then run: sqlscore fit DATA --spec THIS_FILE

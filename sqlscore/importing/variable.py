@@ -7,8 +7,9 @@ from typing import Any
 from sqlscore.importing.labels import EITHER_WAY, Label, Span, read_label, read_number, read_span, with_decimal_points
 from sqlscore.importing.ranges import Range, cover_line
 from sqlscore.importing.table import KINDS, Row
-from sqlscore.model.bins import MISSING_WORDS, Bin, Kind, Variable
+from sqlscore.model.bins import Bin, Kind, Variable
 from sqlscore.model.spec import Spec
+from sqlscore.model.values import MISSING_WORDS
 
 ORDER = ("range", "group", "special", "missing", "unseen")
 AS_TEXT = "If the variable holds categories, put text in a column named type"

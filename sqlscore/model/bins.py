@@ -10,13 +10,11 @@ from msgspec import Meta
 
 from sqlscore.model.options import Number
 from sqlscore.model.records import Frozen
+from sqlscore.model.values import LETTER_CODES
 
 Kind = Literal["number", "text", "boolean"]
 Points = Annotated[int, Meta(ge=-(10**12), le=10**12)]
 Weight = Annotated[float, Meta(ge=0, le=1e300)]
-
-# What exports write for "no value". Compared without case.
-MISSING_WORDS = ("na", "n/a", "#n/a", "nan", "null", "?", ".", "<na>", "\\n")
 
 
 class Bin(Frozen, frozen=True, kw_only=True):
@@ -49,6 +47,13 @@ class Bin(Frozen, frozen=True, kw_only=True):
         return f"special: {label}" if self.kind == "special" else label
 
 
+class Notation(Frozen, frozen=True, kw_only=True):
+    """How a numeric input was written in the training file. It settles what a later file leaves open."""
+
+    decimal: Literal[".", ","] | None = None
+    percent: Literal["number", "fraction"] | None = None  # whether 5% is 5 or 0.05 on this card
+
+
 class Variable(Frozen, frozen=True, kw_only=True):
     """One term of a score. Bins run: ranges or groups, specials, missing, and last the unseen bin.
 
@@ -65,6 +70,7 @@ class Variable(Frozen, frozen=True, kw_only=True):
     iv: Number | None = None
     reason: str | None = None
     reference: Points | None = None  # hundredths of a point; reasons measure the shortfall from it
+    notation: Notation = Notation()
 
     def __post_init__(self) -> None:
         ranges = [one for one in self.bins if one.kind == "range"]
@@ -74,7 +80,9 @@ class Variable(Frozen, frozen=True, kw_only=True):
             or self.bins[-1].kind != "unseen",
             "must have one bin for missing values": sum(one.missing for one in self.bins) != 1,
             "has a value in two bins": len(set(values)) < len(values),
-            "has values of the wrong type": any(isinstance(v, str) == (self.kind == "number") for v in values),
+            "has values of the wrong type": any(
+                isinstance(value, str) == (self.kind == "number") for value in values if value not in self.letters
+            ),
             "has ranges but is not a number": ranges and self.kind != "number",
             "has ranges that do not cover the line in order": list(self.bins[: len(ranges)]) != ranges
             or (ranges and (ranges[0].low, ranges[-1].high) != (None, None))
@@ -93,6 +101,12 @@ class Variable(Frozen, frozen=True, kw_only=True):
     @property
     def has_ranges(self) -> bool:
         return self.bins[0].kind == "range"
+
+    @property
+    def letters(self) -> list[str]:
+        """The special missing values, such as `.A`, that a numeric variable lists."""
+        listed = (value for one in self.bins for value in one.values if self.kind == "number")
+        return [value for value in listed if isinstance(value, str) and value in LETTER_CODES]
 
     @property
     def missing_index(self) -> int:

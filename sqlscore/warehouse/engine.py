@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TextIO
 
 from sqlscore.lazy import np, pa
+from sqlscore.model.bins import Notation
 from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import macros, render
@@ -21,6 +22,8 @@ class Column(Record, frozen=True):
     sql: Sql  # its value, in a query on its source
     integer: bool = False  # likely to repeat few values, so counting groups by value first
     stray: bool = False  # may hold STRAY
+    letters: tuple[str, ...] = ()  # the special missing values that it may hold, each as its number in LETTER_CODES
+    notation: Notation = Notation()  # how a file wrote its numbers
 
 
 class Engine(ABC):

@@ -9,9 +9,9 @@ from sqlscore.fitting.resampling.space import as_points
 from sqlscore.fitting.resampling.transfer import MOST_VALUES, fetch
 from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.screening import Screening
-from sqlscore.model.bins import MISSING_WORDS
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
+from sqlscore.model.values import MISSING_WORDS
 from sqlscore.stats import synthesis
 from sqlscore.stats.cuts import round_edges
 from sqlscore.stats.histogram import Histogram

@@ -11,8 +11,9 @@ from unicodedata import is_normalized
 from msgspec import field
 
 from sqlscore.errors import DataError, counted, log
-from sqlscore.model.bins import MISSING_WORDS, Variable
+from sqlscore.model.bins import Variable
 from sqlscore.model.options import Reading
+from sqlscore.model.values import MISSING_WORDS
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import TYPES, Duck
 from sqlscore.warehouse.engine import Column

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Set
 
-from sqlscore.model.bins import MISSING_WORDS
 from sqlscore.model.options import Reading
 from sqlscore.model.records import Record
+from sqlscore.model.values import MISSING_WORDS
 
 # The patterns mean the same to Python and to DuckDB.
 GAP = "[ \u00a0\u202f]"

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlscore.errors import DatabaseError, DataError, listed
-from sqlscore.model.bins import MISSING_WORDS, Variable
+from sqlscore.model.bins import Variable
 from sqlscore.model.options import Reading
 from sqlscore.model.records import Record
+from sqlscore.model.values import MISSING_WORDS
 from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
