@@ -3,7 +3,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -34,10 +34,14 @@ sqlscore_sum AS (
         'mortgage': 92, -- group
         'rent': 83, -- group
         '': 90 -- blank
-      }[in1_home], 90) -- unseen
+      }[in1_home], CASE
+        WHEN LOWER(in1_home) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', '\n') THEN 90 -- words for missing
+        ELSE 90 -- unseen
+      END)
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN in2_utilisation = 0.8999999761581421e0 THEN 62 -- a cut, as a 32-bit column holds it
       WHEN in2_utilisation < -1e308 THEN 90 -- minus infinity is missing
       WHEN in2_utilisation < 0.1e0 THEN 113
       WHEN in2_utilisation < 0.3e0 THEN 108
@@ -76,7 +80,10 @@ sqlscore_sum AS (
         'debt consolidation': 83, -- group
         'business': 71, -- group
         '': 71 -- blank
-      }[in5_purpose], 71) -- unseen
+      }[in5_purpose], CASE
+        WHEN LOWER(in5_purpose) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', '\n') THEN 71 -- words for missing
+        ELSE 71 -- unseen
+      END)
     END
     -- months_employed: 76 to 100 points, bins set by hand
     + CASE
@@ -109,9 +116,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR(CONCAT('',
-    CASE WHEN list_position(['own', 'mortgage', 'rent'], in1_home) IS NULL THEN ', home' ELSE '' END,
+    CASE WHEN in1_home IS NULL OR list_position(['own', 'mortgage', 'rent', NULL], in1_home) IS NULL THEN ', home' ELSE '' END,
     CASE WHEN (in2_utilisation BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', utilisation' ELSE '' END,
     CASE WHEN (in4_late_payments BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', late_payments' ELSE '' END,
-    CASE WHEN list_position(['car', 'education', 'home improvement', 'debt consolidation', 'business'], in5_purpose) IS NULL THEN ', purpose' ELSE '' END,
+    CASE WHEN in5_purpose IS NULL OR list_position(['car', 'education', 'home improvement', 'debt consolidation', 'business', NULL], in5_purpose) IS NULL THEN ', purpose' ELSE '' END,
     CASE WHEN (in6_months_employed BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', months_employed' ELSE '' END), 3) AS flags
 FROM sqlscore_sum;

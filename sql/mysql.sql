@@ -3,7 +3,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -22,10 +22,12 @@ WITH sqlscore_sum AS (
       WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) = 'mortgage' THEN 92
       WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) = 'rent' THEN 83
       WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) = '' THEN 90 -- missing
+      WHEN CAST(LOWER(CONVERT(CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) USING utf8mb4)) AS BINARY) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', _utf8mb4 X'5c6e') THEN 90 -- words for missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN CAST(`utilisation` AS DOUBLE) = 0.8999999761581421e0 THEN 62 -- a cut, as a 32-bit column holds it
       WHEN CAST(`utilisation` AS DOUBLE) < -1e308 THEN 90 -- minus infinity is missing
       WHEN CAST(`utilisation` AS DOUBLE) < 0.1e0 THEN 113
       WHEN CAST(`utilisation` AS DOUBLE) < 0.3e0 THEN 108
@@ -62,6 +64,7 @@ WITH sqlscore_sum AS (
       WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) = 'debt consolidation' THEN 83
       WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) = 'business' THEN 71
       WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) = '' THEN 71 -- missing
+      WHEN CAST(LOWER(CONVERT(CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) USING utf8mb4)) AS BINARY) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', _utf8mb4 X'5c6e') THEN 71 -- words for missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand
@@ -95,9 +98,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR(CONCAT('',
-    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) NOT IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END,
+    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NOT NULL AND CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IN ('own', 'mortgage', 'rent') THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END,
     CASE WHEN CASE WHEN CAST(`utilisation` AS DOUBLE) BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END,
     CASE WHEN CASE WHEN CAST(`late_payments` AS DOUBLE) BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END,
-    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) NOT IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END,
+    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NOT NULL AND CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END,
     CASE WHEN CASE WHEN CAST(`months_employed` AS DOUBLE) BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END), 3) AS flags
 FROM sqlscore_sum;

@@ -4,7 +4,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -32,10 +32,10 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN in1_home IS NULL OR in1_home NOT IN (UTL_I18N.STRING_TO_RAW('own', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('mortgage', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('rent', 'AL32UTF8')) THEN ', home' ELSE '' END ||
+    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN (UTL_I18N.STRING_TO_RAW('own', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('mortgage', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('rent', 'AL32UTF8')) THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN in5_purpose IS NULL OR in5_purpose NOT IN (UTL_I18N.STRING_TO_RAW('car', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('education', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('home improvement', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('debt consolidation', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('business', 'AL32UTF8')) THEN ', purpose' ELSE '' END ||
+    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN (UTL_I18N.STRING_TO_RAW('car', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('education', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('home improvement', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('debt consolidation', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('business', 'AL32UTF8')) THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
 CROSS APPLY (
@@ -56,10 +56,12 @@ CROSS APPLY (
       WHEN in1_home = UTL_I18N.STRING_TO_RAW('mortgage', 'AL32UTF8') THEN 92
       WHEN in1_home = UTL_I18N.STRING_TO_RAW('rent', 'AL32UTF8') THEN 83
       WHEN in1_home IS NULL OR in1_home = UTL_I18N.STRING_TO_RAW('', 'AL32UTF8') THEN 90 -- missing
+      WHEN UTL_I18N.STRING_TO_RAW(LOWER(UTL_I18N.RAW_TO_CHAR(in1_home, 'AL32UTF8')), 'AL32UTF8') IN (UTL_I18N.STRING_TO_RAW('na', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('n/a', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('#n/a', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('nan', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('null', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('?', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('.', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('<na>', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('\n', 'AL32UTF8')) THEN 90 -- words for missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN in2_utilisation = 0.8999999761581421e0d THEN 62 -- a cut, as a 32-bit column holds it
       WHEN in2_utilisation < -1e308d THEN 90 -- minus infinity is missing
       WHEN in2_utilisation < 0.1e0d THEN 113
       WHEN in2_utilisation < 0.3e0d THEN 108
@@ -96,6 +98,7 @@ CROSS APPLY (
       WHEN in5_purpose = UTL_I18N.STRING_TO_RAW('debt consolidation', 'AL32UTF8') THEN 83
       WHEN in5_purpose = UTL_I18N.STRING_TO_RAW('business', 'AL32UTF8') THEN 71
       WHEN in5_purpose IS NULL OR in5_purpose = UTL_I18N.STRING_TO_RAW('', 'AL32UTF8') THEN 71 -- missing
+      WHEN UTL_I18N.STRING_TO_RAW(LOWER(UTL_I18N.RAW_TO_CHAR(in5_purpose, 'AL32UTF8')), 'AL32UTF8') IN (UTL_I18N.STRING_TO_RAW('na', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('n/a', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('#n/a', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('nan', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('null', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('?', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('.', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('<na>', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('\n', 'AL32UTF8')) THEN 71 -- words for missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand

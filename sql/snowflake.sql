@@ -4,7 +4,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -33,10 +33,12 @@ sqlscore_sum AS (
       WHEN in1_home = 'mortgage' THEN 92
       WHEN in1_home = 'rent' THEN 83
       WHEN in1_home IS NULL OR in1_home = '' THEN 90 -- missing
+      WHEN LOWER(in1_home) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', '\\n') THEN 90 -- words for missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN in2_utilisation = '0.8999999761581421e0'::DOUBLE THEN 62 -- a cut, as a 32-bit column holds it
       WHEN in2_utilisation < '-1e308'::DOUBLE THEN 90 -- minus infinity is missing
       WHEN in2_utilisation < '0.1e0'::DOUBLE THEN 113
       WHEN in2_utilisation < '0.3e0'::DOUBLE THEN 108
@@ -73,6 +75,7 @@ sqlscore_sum AS (
       WHEN in5_purpose = 'debt consolidation' THEN 83
       WHEN in5_purpose = 'business' THEN 71
       WHEN in5_purpose IS NULL OR in5_purpose = '' THEN 71 -- missing
+      WHEN LOWER(in5_purpose) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', '\\n') THEN 71 -- words for missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand
@@ -106,9 +109,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN in1_home IS NULL OR in1_home NOT IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END ||
+    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN ('own', 'mortgage', 'rent') THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN in2_utilisation BETWEEN '-1e308'::DOUBLE AND '1e308'::DOUBLE THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN in4_late_payments BETWEEN '-1e308'::DOUBLE AND '1e308'::DOUBLE THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN in5_purpose IS NULL OR in5_purpose NOT IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
+    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN '-1e308'::DOUBLE AND '1e308'::DOUBLE THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM sqlscore_sum;

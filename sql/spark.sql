@@ -3,7 +3,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -32,10 +32,12 @@ sqlscore_sum AS (
       WHEN in1_home = CAST('mortgage' AS BINARY) THEN 92
       WHEN in1_home = CAST('rent' AS BINARY) THEN 83
       WHEN in1_home IS NULL OR in1_home = CAST('' AS BINARY) THEN 90 -- missing
+      WHEN CAST(LOWER(CAST(in1_home AS STRING)) AS BINARY) IN (CAST('na' AS BINARY), CAST('n/a' AS BINARY), CAST('#n/a' AS BINARY), CAST('nan' AS BINARY), CAST('null' AS BINARY), CAST('?' AS BINARY), CAST('.' AS BINARY), CAST('<na>' AS BINARY), CAST('\\n' AS BINARY)) THEN 90 -- words for missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN in2_utilisation = 0.8999999761581421e0 THEN 62 -- a cut, as a 32-bit column holds it
       WHEN in2_utilisation < -1e308 THEN 90 -- minus infinity is missing
       WHEN in2_utilisation < 0.1e0 THEN 113
       WHEN in2_utilisation < 0.3e0 THEN 108
@@ -72,6 +74,7 @@ sqlscore_sum AS (
       WHEN in5_purpose = CAST('debt consolidation' AS BINARY) THEN 83
       WHEN in5_purpose = CAST('business' AS BINARY) THEN 71
       WHEN in5_purpose IS NULL OR in5_purpose = CAST('' AS BINARY) THEN 71 -- missing
+      WHEN CAST(LOWER(CAST(in5_purpose AS STRING)) AS BINARY) IN (CAST('na' AS BINARY), CAST('n/a' AS BINARY), CAST('#n/a' AS BINARY), CAST('nan' AS BINARY), CAST('null' AS BINARY), CAST('?' AS BINARY), CAST('.' AS BINARY), CAST('<na>' AS BINARY), CAST('\\n' AS BINARY)) THEN 71 -- words for missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand
@@ -105,9 +108,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN in1_home IS NULL OR in1_home NOT IN (CAST('own' AS BINARY), CAST('mortgage' AS BINARY), CAST('rent' AS BINARY)) THEN ', home' ELSE '' END ||
+    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN (CAST('own' AS BINARY), CAST('mortgage' AS BINARY), CAST('rent' AS BINARY)) THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN in5_purpose IS NULL OR in5_purpose NOT IN (CAST('car' AS BINARY), CAST('education' AS BINARY), CAST('home improvement' AS BINARY), CAST('debt consolidation' AS BINARY), CAST('business' AS BINARY)) THEN ', purpose' ELSE '' END ||
+    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN (CAST('car' AS BINARY), CAST('education' AS BINARY), CAST('home improvement' AS BINARY), CAST('debt consolidation' AS BINARY), CAST('business' AS BINARY)) THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM sqlscore_sum;

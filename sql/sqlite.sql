@@ -3,7 +3,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -22,10 +22,12 @@ WITH sqlscore_sum AS (
       WHEN TRIM(CAST(`home` AS TEXT), ' ') = 'mortgage' THEN 92
       WHEN TRIM(CAST(`home` AS TEXT), ' ') = 'rent' THEN 83
       WHEN TRIM(CAST(`home` AS TEXT), ' ') IS NULL OR TRIM(CAST(`home` AS TEXT), ' ') = '' THEN 90 -- missing
+      WHEN LOWER(TRIM(CAST(`home` AS TEXT), ' ')) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', '\n') THEN 90 -- words for missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN CAST(NULLIF(`utilisation`, '') AS REAL) = 8.9999997615814209e-01 THEN 62 -- a cut, as a 32-bit column holds it
       WHEN CAST(NULLIF(`utilisation`, '') AS REAL) < -1.0000000000000000e+308 THEN 90 -- minus infinity is missing
       WHEN CAST(NULLIF(`utilisation`, '') AS REAL) < 1.0000000000000001e-01 THEN 113
       WHEN CAST(NULLIF(`utilisation`, '') AS REAL) < 2.9999999999999999e-01 THEN 108
@@ -62,6 +64,7 @@ WITH sqlscore_sum AS (
       WHEN TRIM(CAST(`purpose` AS TEXT), ' ') = 'debt consolidation' THEN 83
       WHEN TRIM(CAST(`purpose` AS TEXT), ' ') = 'business' THEN 71
       WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IS NULL OR TRIM(CAST(`purpose` AS TEXT), ' ') = '' THEN 71 -- missing
+      WHEN LOWER(TRIM(CAST(`purpose` AS TEXT), ' ')) IN ('na', 'n/a', '#n/a', 'nan', 'null', '?', '.', '<na>', '\n') THEN 71 -- words for missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand
@@ -95,9 +98,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN TRIM(CAST(`home` AS TEXT), ' ') IS NULL OR TRIM(CAST(`home` AS TEXT), ' ') NOT IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END ||
+    CASE WHEN TRIM(CAST(`home` AS TEXT), ' ') IS NULL OR TRIM(CAST(`home` AS TEXT), ' ') IS NOT NULL AND CASE WHEN TRIM(CAST(`home` AS TEXT), ' ') IN ('own', 'mortgage', 'rent') THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN CAST(NULLIF(`utilisation`, '') AS REAL) BETWEEN -1.0000000000000000e+308 AND 1.0000000000000000e+308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN CAST(NULLIF(`late_payments`, '') AS REAL) BETWEEN -1.0000000000000000e+308 AND 1.0000000000000000e+308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IS NULL OR TRIM(CAST(`purpose` AS TEXT), ' ') NOT IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
+    CASE WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IS NULL OR TRIM(CAST(`purpose` AS TEXT), ' ') IS NOT NULL AND CASE WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN CAST(NULLIF(`months_employed`, '') AS REAL) BETWEEN -1.0000000000000000e+308 AND 1.0000000000000000e+308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM sqlscore_sum;

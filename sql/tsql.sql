@@ -4,7 +4,7 @@
 -- Score: 411 to 630, higher is safer. Scale: 600 points at odds of 50 goods to one bad, and 20 more double the odds.
 -- pd comes from a calibration of the score, so it departs from that scale.
 -- A range holds its lower end and not its upper. Text matches exactly, once spaces around it are trimmed.
--- A value that training never saw gets the points marked unseen, and flags names its column.
+-- A value that training never saw, or saw in five rows at most, gets the points marked unseen, and flags names its column.
 --
 -- Inputs:
 --   home: text
@@ -32,10 +32,10 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTRING(CONCAT(N'',
-    CASE WHEN in1_home IS NULL OR in1_home NOT IN (N'own', N'mortgage', N'rent') THEN N', home' ELSE '' END,
+    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN (N'own', N'mortgage', N'rent') THEN 0 ELSE 1 END = 1 THEN N', home' ELSE '' END,
     CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', utilisation' ELSE '' END,
     CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', late_payments' ELSE '' END,
-    CASE WHEN in5_purpose IS NULL OR in5_purpose NOT IN (N'car', N'education', N'home improvement', N'debt consolidation', N'business') THEN N', purpose' ELSE '' END,
+    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN (N'car', N'education', N'home improvement', N'debt consolidation', N'business') THEN 0 ELSE 1 END = 1 THEN N', purpose' ELSE '' END,
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', months_employed' ELSE '' END), 3, 4000) AS flags
 FROM loans t
 CROSS APPLY (
@@ -55,10 +55,12 @@ CROSS APPLY (
       WHEN in1_home = N'mortgage' THEN 92
       WHEN in1_home = N'rent' THEN 83
       WHEN in1_home IS NULL OR in1_home = N'' THEN 90 -- missing
+      WHEN LOWER(in1_home) IN (N'na', N'n/a', N'#n/a', N'nan', N'null', N'?', N'.', N'<na>', N'\n') THEN 90 -- words for missing
       ELSE 90 -- unseen
     END
     -- utilisation: 62 to 113 points, bins set by hand
     + CASE
+      WHEN in2_utilisation = 0.8999999761581421e0 THEN 62 -- a cut, as a 32-bit column holds it
       WHEN in2_utilisation < -1e308 THEN 90 -- minus infinity is missing
       WHEN in2_utilisation < 0.1e0 THEN 113
       WHEN in2_utilisation < 0.3e0 THEN 108
@@ -95,6 +97,7 @@ CROSS APPLY (
       WHEN in5_purpose = N'debt consolidation' THEN 83
       WHEN in5_purpose = N'business' THEN 71
       WHEN in5_purpose IS NULL OR in5_purpose = N'' THEN 71 -- missing
+      WHEN LOWER(in5_purpose) IN (N'na', N'n/a', N'#n/a', N'nan', N'null', N'?', N'.', N'<na>', N'\n') THEN 71 -- words for missing
       ELSE 71 -- unseen
     END
     -- months_employed: 76 to 100 points, bins set by hand

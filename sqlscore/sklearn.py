@@ -53,6 +53,7 @@ class _OnTables(BaseEstimator):
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         table, options = self._table(X, reset=True), self.get_params(deep=False)
         given, bad = options.pop("spec"), options.pop("bad")
+        options.pop("accept_shift", None)
         wanted = [str(getattr(y, "name", None) or "target"), "sample_weight"]
         target, weight = column_names([*table.columns, *wanted])[0][-2:]
         check_consistent_length(table, y, sample_weight)
@@ -107,6 +108,7 @@ class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
     resample: str | None = None
     holdout: float = 0.0
     seed: int | None = None
+    accept_shift: bool = False
     spec: SpecSource = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -115,7 +117,9 @@ class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
         try:
             card = fit(table, spec=spec)
             # With the user's own label, the card can be validated on the user's own data.
-            self.card_ = card.replace(spec=card.spec.replace(bad=(value_text(self.bad_),)))
+            labels = dict(zip(self.classes_ == self.bad_, map(value_text, self.classes_.tolist()), strict=True))
+            outcomes = tuple(one.replace(label=labels[one.meaning == "bad"]) for one in card.outcomes)
+            self.card_ = card.replace(spec=card.spec.replace(bad=(labels[True],)), outcomes=outcomes)
         except NoVariableError as error:
             log.warning("%s Until then, every row gets the training bad rate.", error)
         self.bad_rate_ = float(np.average(table[spec.target], weights=table[spec.weight] if spec.weight else None))
@@ -126,7 +130,9 @@ class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "bad_rate_")
         table = self._table(X)
         if self.card_ and (line := self.card_.calibration):
-            of_bad = line.intercept + line.slope * _scored(self.card_, table)["score"].to_numpy(float)
+            of_bad = line.intercept + line.slope * _scored(self.card_, table, accept_shift=self.accept_shift)[
+                "score"
+            ].to_numpy(float)
         else:
             of_bad = np.full(len(table), logit(self.bad_rate_))
         return of_bad if self.bad_ == self.classes_[1] else -of_bad
@@ -175,12 +181,12 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
         if self.variables_:
             # On a card whose points are its bins' numbers, the scorer finds each value's bin.
             numbered = (one.with_bins(points=range(len(one.bins))) for one in self.variables_.values())
-            numbers = _scored(Card(variables=tuple(numbered)), table, points=True)
+            numbers = _scored(Card(variables=tuple(numbered)), table, points=True, accept_shift=True)
             for name, variable in self.variables_.items():
                 by_bin = np.array([one.woe for one in variable.bins])
                 woe[:, table.columns.get_loc(name)] = by_bin[numbers[f"points_{name}"].to_numpy(int)]
         return woe
 
 
-def _scored(card: Card, table: pd.DataFrame, points: bool = False) -> Any:
-    return score(card, table[[variable.name for variable in card.variables]], keep=[], points=points)
+def _scored(card: Card, table: pd.DataFrame, **options: Any) -> Any:
+    return score(card, table[[variable.name for variable in card.variables]], keep=[], **options)

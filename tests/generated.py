@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlscore
 from sqlscore.cli.declaring import flags
 from sqlscore.model.checks import Checks, Monitoring, Validation
-from sqlscore.model.options import Access, Export, Output, Proof, Reading, Rounding, Stability
+from sqlscore.model.options import Access, Batch, Export, Output, Proof, Reading, Rounding, Stability
 from sqlscore.model.spec import Comparing, Spec
 from sqlscore.warehouse.dialects import dialect_names
 
@@ -18,8 +18,9 @@ SECTIONS = {
     "Reading files": (Reading, None),
     "Databases and resources": (Access, None),
     "Scoring and export": (Output, None),
+    "Scoring and verify": (Batch, None),
     "Export": (Export, Stability),
-    "Verify": (Proof, None),
+    "Verify": (Proof, Batch),
     "Import": (Rounding, None),
     "Compare": (Comparing, None),
     "Stability: validate, monitor and its export": (Stability, None),

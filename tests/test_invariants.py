@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.scoring.proof.oracle import read_row
+from sqlscore.scoring.reader import read_row
 from tests.tables import bins_by_hand, in_duckdb, in_sqlite, portfolio, sqlite_of
 
 METHODS = ["woe", "logit", "fisher"]

@@ -18,7 +18,7 @@ from sqlscore.model.bins import printable
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Monitoring, Validation
 from sqlscore.model.disk import write_text
-from sqlscore.model.options import Access, Export, Output, Proof, Reading, Rounding
+from sqlscore.model.options import Access, Batch, Export, Output, Proof, Reading, Rounding
 from sqlscore.model.parts import PARTS, part_rows
 from sqlscore.model.spec import Comparing, Spec
 
@@ -153,7 +153,7 @@ def show(model: str, part: str, form: str) -> None:
     _output("A .csv, .tsv (either may end in .gz) or .parquet file; else CSV is printed."),
     option("--into", "Create this table in the database; no row leaves it.", metavar="TABLE"),
     option("--replace", "Let --into replace a table that exists.", is_flag=True),
-    *flags(Output, Access, Reading),
+    *flags(Output, Batch, Access, Reading),
 )
 def score(**options: Any) -> None:
     """Score every row of a file or a table."""

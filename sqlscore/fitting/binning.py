@@ -14,7 +14,7 @@ from sqlscore.fitting.screening import Screening
 from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
-from sqlscore.model.values import MISSING_WORDS
+from sqlscore.model.values import LETTERS, MISSING_WORDS
 from sqlscore.stats import cuts as cutting
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, Histogram, total, weight
 from sqlscore.stats.merge import best_merge
@@ -46,10 +46,14 @@ class Binner(Record, frozen=True):
         goods, bads = self.histogram.total[1:] / weight(self.histogram.total) * self.spec.setting("shrinkage")
         return goods, bads
 
+    @property
+    def _named(self) -> list[Any]:
+        return [level for level in self.histogram.levels if level != self.plan.unseen_level]
+
     def variable(self) -> Variable:
         """Bins with counts and WOE: ranges or groups, specials, missing, unseen."""
         levels = dict(self.histogram.levels)
-        stray = levels.pop(STRAY, np.zeros(3))
+        stray = levels.pop(self.plan.unseen_level, np.zeros(3))
         specials = self._listed("special", self._special_groups(), levels)
         absent = tuple(value for one, counts in specials if not counts[ROWS] for value in one.values)
         hand_groups = self._listed("group", self.wanted.groups or (), levels)
@@ -72,6 +76,8 @@ class Binner(Record, frozen=True):
             reason=self.wanted.reason,
             notation=self.plan.notation,
         )
+        if stray[ROWS] and self.plan.categorical and not self.wanted.closed:
+            self._note(f"{stray[ROWS]:,.0f} rows hold categories too rare to name, which score as unseen")
         unused = ["trend", "max_bins", "min_share"] if self.is_raw and not self.plan.categorical else []
         unused += ["indicator", "ideal", "scores"] if self.spec.method != "fisher" else []
         if unused := [key for key in unused if getattr(self.wanted, key) not in (None, "auto")]:
@@ -89,8 +95,10 @@ class Binner(Record, frozen=True):
         self.screening.note(f"{self.plan.name}: {text}{'' if text.endswith('?') else '.'}")
 
     def _special_groups(self) -> Iterable[Sequence[Any]]:
-        shared = [[code] for code in self.plan.codes if code != STRAY]
-        return shared if self.wanted.special is None else self.wanted.special
+        """The spec's groups, then each other code alone."""
+        groups = self.wanted.special or ()
+        grouped = {typed_value(value, self.plan) for group in groups for value in group}
+        return [*groups, *([code] for code in self.plan.codes if code != STRAY and code not in grouped)]
 
     def _listed(self, kind: Any, groups: Iterable[Sequence[Any]], levels: dict[Any, np.ndarray]) -> Counted:
         """A bin for each group of values in the spec, which it takes out of `levels`."""
@@ -103,15 +111,20 @@ class Binner(Record, frozen=True):
             taken |= set(values)
             for value in values:
                 if kind == "group" and value not in levels:
-                    hint = suggest(value_text(value), map(value_text, self.histogram.levels)).rstrip(".")
+                    hint = suggest(value_text(value), map(value_text, self._named)).rstrip(".")
                     self._note(f"groups list {value_text(value)!r}, which no training row holds. {hint}")
-            counted.append((Bin(kind=kind, values=values), total(levels.pop(value, np.zeros(3)) for value in values)))
+            counted.append(
+                (
+                    Bin(kind=kind, values=tuple(LETTERS.get(value, value) for value in values)),
+                    total(levels.pop(value, np.zeros(3)) for value in values),
+                )
+            )
         return counted
 
     def _missing(self, levels: dict[Any, np.ndarray]) -> tuple[Bin, np.ndarray]:
         """The missing bin, with the words that stand for no value, which it takes out of `levels`."""
         words = [level for level in levels if isinstance(level, str) and level.casefold() in MISSING_WORDS]
-        others = [level for level in self.histogram.levels if level not in words]
+        others = [level for level in self._named if level not in words]
         if words and others and all(len(level) == 2 for level in others):  # among country codes, NA is Namibia
             words = [word for word in words if word != "NA"]
         counts = total(levels.pop(word) for word in words)

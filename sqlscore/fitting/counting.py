@@ -10,10 +10,19 @@ import numpy as np
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Notation, value_text
 from sqlscore.model.records import Record
-from sqlscore.stats.histogram import Histogram, as_counts, weight
+from sqlscore.model.values import MISSING_WORDS, accent_forms, as_float32, as_written
+from sqlscore.stats.histogram import Histogram, Withheld, as_counts, weight
 from sqlscore.warehouse.duck import Duck
+from sqlscore.warehouse.render import STRAY
 
 MOST_LEVELS = 10_000
+LIMITS = {
+    "rare_rows": 5,  # a level with so few rows could point to a customer, so its name stays on the server
+    "many_levels": 20,  # from here up, a column with too few rows a level is an identifier or free text
+    "very_many_levels": 100,
+    "thin_rows": 15,
+}
+UNNAMED_TEXT = "\0"  # the level that stands for all the rare ones, which no SQL literal can hold
 COLUMNS_A_QUERY = 100
 # In DuckDB, a query's scans run side by side, even on a file of one row group.
 COLUMNS_A_SCAN, COLUMNS_AT_ONCE = 5, 20
@@ -35,6 +44,25 @@ class Plan(Record, frozen=True):
     cuts: tuple[float, ...] = ()  # no bucket crosses one
     windows: tuple[Window, ...] = ()  # the finest first
     notation: Notation = Notation()
+    named: tuple[float | str, ...] = ()  # levels that are fetched however rare they are
+    max_levels: int = MOST_LEVELS
+    min_level_rows: int = 0  # on average, or the column is an identifier; 0 where the spec vouches for it
+
+    @property
+    def unseen_level(self) -> float | str:
+        """The level of the values that go to the unseen bin."""
+        return STRAY if self.kind == "number" else UNNAMED_TEXT
+
+    def naming(self, histogram: Histogram) -> "Plan":
+        """The plan for other rows, among which a level of this histogram may be rare."""
+        levels = (level for level in histogram.levels if self.categorical and level != self.unseen_level)
+        return self.replace(named=tuple(dict.fromkeys([*self.named, *levels])))
+
+    @property
+    def zone_codes(self) -> list[float]:
+        """The codes, and what a 32-bit column holds for each code and cut."""
+        stored = {as_float32(edge) for edge in (*self.codes, *self.cuts)} - {*self.codes, *self.cuts}
+        return [*self.codes, *sorted(number for number in stored if number % 1)]
 
     @property
     def is_zoned(self) -> bool:
@@ -43,10 +71,13 @@ class Plan(Record, frozen=True):
 
 def count_values(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, Histogram]:
     """A histogram a column, from the training rows: one scan for numbers and one for text."""
-    found: dict[str, Histogram] = {}
+    samples, found = [sample.with_decimals() for sample in samples], dict[str, Histogram]()
     for numeric in (False, True):
         group = [plan for plan in plans if plan.categorical and (plan.kind == "number") == numeric]
         found |= _count_levels(samples, group)
+        if len(samples) > 1:  # a level may be rare in one sample, and named in another
+            partial = [plan.naming(found[plan.name]) for plan in group if plan.unseen_level in found[plan.name].levels]
+            found |= _count_levels(samples, partial)
     found |= _count_numbers(samples, [plan for plan in plans if not plan.categorical], finer=False)
     return {plan.name: found[plan.name] for plan in plans}
 
@@ -55,7 +86,7 @@ def refined(
     samples: Sequence[Sample], plans: Mapping[str, Plan], histograms: Mapping[str, Histogram]
 ) -> tuple[dict[str, Plan], dict[str, Histogram]]:
     """Heavy buckets, counted again more finely. Their plans gain the windows, which other rows can then start from."""
-    plans, histograms = dict(plans), dict(histograms)
+    samples, plans, histograms = [sample.with_decimals() for sample in samples], dict(plans), dict(histograms)
     for _ in range(REFINEMENTS):
         heavy = {name: _is_heavy(histograms[name]) for name, plan in plans.items() if not plan.cuts}
         finer = [plans[n].replace(windows=_windows(histograms[n], own)) for n, own in heavy.items() if own.any()]
@@ -73,9 +104,9 @@ def runs(items: Any, size: int) -> list[Any]:
 def _count_levels(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, Histogram]:
     found: dict[str, list[Any]] = {plan.name: [] for plan in plans}
     for sample, scans, names in _queries(samples, plans):
-        for row in sample.ask("fit/count_levels", scans=scans, most=MOST_LEVELS + 1):
+        for row in sample.ask("fit/count_levels", scans=scans, limits=LIMITS, words=("", *MISSING_WORDS)):
             found[names[int(row[0])]].append(row[1:])
-    return {name: _levels(rows) for name, rows in found.items()}
+    return {plan.name: _levels(plan, found[plan.name]) for plan in plans}
 
 
 def _count_numbers(samples: Sequence[Sample], plans: Sequence[Plan], finer: bool) -> dict[str, Histogram]:
@@ -105,21 +136,42 @@ def _scans(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:
     return [runs(batch, COLUMNS_A_SCAN) for batch in batches]
 
 
-def _levels(rows: list[Any]) -> Histogram:
+def _levels(plan: Plan, rows: list[Any]) -> Histogram:
     levels: dict[Any, np.ndarray] = defaultdict(lambda: np.zeros(3))
-    for row, counts in zip(rows, as_counts([row[2:] for row in rows]), strict=True):
-        levels[float(row[1]) + 0.0 if isinstance(row[1], int | float) else value_text(row[1] or "")] += counts
+    withheld = None
+    for is_named, level, distinct, is_identifier, *sums, numbers, dates in rows:
+        levels[canonical_level(level, plan) if is_named else plan.unseen_level] += as_counts(sums)[0]
+        if is_identifier and not is_named:
+            form: Any = "text" if numbers < 0.9 * distinct else "dates" if dates > 0.9 * distinct else "numbers"
+            withheld = Withheld(int(distinct), form)
     missing = levels.pop("", np.zeros(3))
-    most = max((int(row[0]) for row in rows), default=0)
-    too_many = most if most > MOST_LEVELS + 1 else len(levels) * (len(levels) > MOST_LEVELS)
-    return Histogram(np.empty(0), np.empty(0), np.empty((0, 3)), dict(sorted(levels.items())), missing, too_many)
+    return Histogram(np.empty(0), np.empty(0), np.empty((0, 3)), dict(sorted(levels.items())), missing, withheld)
+
+
+def canonical_level(level: Any, plan: Plan) -> float | str:
+    """One key for the forms in which a level may be stored. Missing is the empty text."""
+    if isinstance(level, int | float):
+        return level + 0.0 if level in plan.named else as_written(level + 0.0)
+    text = value_text(level or "")
+    composed, decomposed = accent_forms(text)
+    return composed if text == decomposed else text
 
 
 def _buckets(plan: Plan, table: np.ndarray) -> Histogram:
-    low, high, counts = table[:, 0] + 0.0, table[:, 1] + 0.0, as_counts(table[:, 2:])
+    low, high, counts = _as_written(table[:, 0], plan), _as_written(table[:, 1], plan), as_counts(table[:, 2:])
     levels = {code: counts[low == code].sum(axis=0) for code in plan.codes if (low == code).any()}
     plain = np.isfinite(low) & ~np.isin(low, plan.codes)
     return Histogram.merged(low[plain], high[plain], counts[plain], levels, counts[~np.isfinite(low)].sum(axis=0))
+
+
+def _as_written(numbers: np.ndarray, plan: Plan) -> np.ndarray:
+    """The ends of buckets as the scoring SQL takes them, where doubles hold what were once 32-bit floats."""
+    numbers = numbers + 0.0
+    with np.errstate(over="ignore", invalid="ignore"):
+        suspects = (numbers.astype(np.float32) == numbers) & (numbers % 1 > 0)
+    suspects &= ~np.isin(numbers, plan.codes + plan.cuts)
+    numbers[suspects] = [as_written(number) for number in numbers[suspects].tolist()]
+    return numbers
 
 
 def _is_heavy(histogram: Histogram) -> np.ndarray:

@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 from sqlscore.errors import log
 from sqlscore.fitting import finishing
 from sqlscore.fitting.binning import binned
+from sqlscore.fitting.distribution import with_distribution
 from sqlscore.fitting.doubts import doubts
 from sqlscore.fitting.evidence import raw_iv
 from sqlscore.fitting.methods import Fitted, Training
@@ -91,11 +92,12 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
     if recounted and resampled.is_resampled:
         variables = [one.replace(iv=raw_iv(one)) for one in design.recount(variables)]
     card = Card(
-        variables=tuple(variables),
+        variables=tuple(with_distribution(one, real.histograms[one.name]) for one in variables),
         decimals=fitted.decimals,
         bounds=fitted.bounds,
         calibration=Calibration.of(spec.scale),
         spec=spec,
+        outcomes=real.samples[0].outcomes,
         estimates=fitted.estimates,
         screening=screening.verdicts(real.samples[0].source.columns, {one.name for one in variables}, spec),
         correlation=screening.correlation,

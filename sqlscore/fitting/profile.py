@@ -5,18 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting import unusable
-from sqlscore.fitting.counting import MOST_LEVELS, Plan, count_values, refined
+from sqlscore.fitting.counting import MOST_LEVELS, Plan, canonical_level, count_values, refined
+from sqlscore.fitting.identifiers import is_named_as_identifier, numeric_identifiers
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.model.bins import value_text
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
+from sqlscore.model.values import LETTER_CODES, accent_forms, special_letter
 from sqlscore.stats.histogram import Histogram
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import STRAY
 
 if TYPE_CHECKING:
     from sqlscore.fitting.rows import Rows
+
+USUAL_LEVELS = 1000  # more categories than this must be asked for
 
 
 class Profile(Record, frozen=True):
@@ -31,7 +35,7 @@ class Profile(Record, frozen=True):
 
     def over(self, samples: list[Sample]) -> "Profile":
         """The same columns in other samples."""
-        histograms = count_values(samples, list(self.plans.values()))
+        histograms = count_values(samples, [plan.naming(self.histograms[name]) for name, plan in self.plans.items()])
         return Profile(samples, *refined(samples, self.plans, histograms), self.screening)
 
 
@@ -60,26 +64,25 @@ def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
         if name not in reasons:
             plans[name] = _plan(column, spec, any(one.columns[name].stray for one in samples))
 
+    numbers = [name for name, plan in plans.items() if plan.kind == "number" and not spec.column(name).is_vouched_for]
+    for name, distinct in numeric_identifiers(samples[0], [samples[0].columns[name] for name in numbers]).items():
+        reasons[name] = f"an identifier, with {distinct:,} distinct values; --force or a type overrules this"
+        del plans[name]
+
     plans, histograms = refined(samples, plans, count_values(samples, list(plans.values())))
-    suspects = {}
     for name, histogram in histograms.items():
         vouched = spec.column(name).is_vouched_for
-        if not histogram.too_many and not histogram.total.all():
+        if not histogram.total.all():
             raise DataError("The hold-out leaves no goods or no bads with any weight. Change it, or give --holdout 0.")
-        if histogram.too_many and vouched:
+        if histogram.withheld and vouched:
             raise DataError(
-                f"Column {name!r} has {histogram.too_many:,} categories; the limit is {MOST_LEVELS:,}. "
+                f"Column {name!r} has {histogram.withheld.levels:,} categories; the limit is {MOST_LEVELS:,}. "
                 "Group them first."
             )
         if reason := unusable.constant(histogram) or (None if vouched else unusable.unfit(histogram, plans[name])):
             reasons[name] = reason
-        elif not vouched and (needed := unusable.distinct_if_identifier(name, histogram)):
-            suspects[name] = needed
-    if suspects:
-        distinct = samples[0].ask("fit/distinct", columns=[plans[name] for name in suspects])[0]
-        for (name, needed), count in zip(suspects.items(), distinct, strict=True):
-            if count >= needed:
-                reasons[name] = f"an identifier, with {int(count):,} distinct values; --force or a type overrules this"
+        else:
+            screening.saw(name, top_share=histogram.top_share)
 
     for name, reason in reasons.items():
         if spec.column(name).force:
@@ -91,8 +94,12 @@ def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
 
 def typed_value(value: object, plan: Plan) -> Any:
     """A value from the spec, in its column's type."""
+    if plan.kind != "number":
+        return canonical_level(value_text(value), plan)
+    if letter := special_letter(value):
+        return LETTER_CODES[letter]
     try:
-        return float(value) + 0.0 if plan.kind == "number" else value_text(value)  # type: ignore[arg-type]
+        return float(value) + 0.0  # type: ignore[arg-type]
     except ValueError:
         raise SpecError(f"Column {plan.name!r} holds numbers, so {value!r} cannot be one of its values.") from None
 
@@ -101,15 +108,16 @@ def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
     wanted = spec.column(column.name)
     if column.kind != "number" and (wanted.type == "number" or wanted.cuts is not None):
         raise DataError(f"Column {column.name!r} has type {column.type}, but the spec takes it as a number. Cast it.")
-    plan = Plan(
-        column.name,
-        column.kind,
-        column.kind != "number" or wanted.is_category,
-        column.integer,
-        notation=column.notation,
-    )
-    if plan.categorical:
+    categorical = column.kind != "number" or wanted.is_category
+    plan = Plan(column.name, column.kind, categorical, column.integer, notation=column.notation)
+    if not categorical:
+        codes = [*spec.special_codes(column.name), *column.letters]
+        codes = [*dict.fromkeys(typed_value(code, plan) for code in codes), *([STRAY] if stray else [])]
+        return plan.replace(codes=tuple(codes), cuts=wanted.cuts or ())
+    named = [typed_value(value, plan) for value in wanted.named_values]
+    named += [form for text in named if isinstance(text, str) for form in accent_forms(text)]
+    named += ["true", "false"] if column.kind == "boolean" else []
+    plan = plan.replace(named=tuple(dict.fromkeys(named)))
+    if wanted.is_vouched_for:
         return plan
-    codes = spec.special if wanted.special is None else [code for group in wanted.special for code in group]
-    codes = [*dict.fromkeys(typed_value(code, plan) for code in codes), *[STRAY] * stray]
-    return plan.replace(codes=tuple(codes), cuts=wanted.cuts or ())
+    return plan.replace(max_levels=USUAL_LEVELS, min_level_rows=100 if is_named_as_identifier(column.name) else 2)

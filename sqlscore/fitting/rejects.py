@@ -164,7 +164,7 @@ def _counts(rejects: Sample, card: Card) -> ScoreCounts:
 
 
 def _filled(histogram: Histogram) -> float:
-    return 1.0 if histogram.too_many else 1 - histogram.missing[ROWS] / histogram.total[ROWS]
+    return 1 - histogram.missing[ROWS] / histogram.total[ROWS]
 
 
 def _weight(counts: ScoreCounts) -> float:

@@ -1,6 +1,6 @@
 """A source's rows with their outcome and weight."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,12 +9,13 @@ from msgspec import field
 
 from sqlscore.errors import DataError, SpecError, listed, suggest
 from sqlscore.model.bins import value_text
+from sqlscore.model.card import Outcome
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
-from sqlscore.model.values import MISSING_WORDS
+from sqlscore.model.values import MISSING_WORDS, special_letter
 from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
@@ -37,6 +38,7 @@ class Sample(Record, frozen=True):
     held: Sql | None = None  # 1 for the hold-out, else 0
     key: Sql | None = None  # an integer from which a row's lots are drawn
     notes: tuple[str, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
     memo: dict[Any, Any] | None = None  # what streaming.py has read, shared with the samples derived from this one
 
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
@@ -46,6 +48,14 @@ class Sample(Record, frozen=True):
         """`ask`, for a result that holds only numbers."""
         engine = self.source.engine
         return engine.numbers(render(engine.dialect, template, sample=self, **values))
+
+    def with_decimals(self) -> "Sample":
+        """The sample with each 32-bit float read as the decimal that was stored, so that it gives a double's cuts."""
+        dialect = self.source.engine.dialect
+        spelling = "float32" if dialect["float32"] else "string"
+        narrow = {name: column for name, column in self.columns.items() if self.source.is_float32(column)}
+        decimals = {name: one.replace(sql=dialect.spell(spelling, one.sql)) for name, one in narrow.items()}
+        return self.replace(columns=self.columns | decimals)
 
     @property
     def sql(self) -> Any:
@@ -60,8 +70,14 @@ def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iter
     refuse_overwriting(access.log_sql, spec)
     with serial_blas(), open_source(data, access, wanted) as source:
         wanted = _respelled(wanted, source)
-        source = source.typed({name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))})
-        yield label(source, wanted).replace(columns=source.columns), wanted
+        kinds = {name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))}
+        codes = {name: wanted.special_codes(name) for name in source.columns}
+        source = source.typed(kinds, {name: [*filter(None, map(special_letter, own))] for name, own in codes.items()})
+        columns = {
+            name: source.with_large_codes(column, [code for code in codes[name] if isinstance(code, float)])
+            for name, column in source.columns.items()
+        }
+        yield label(source, wanted).replace(columns=columns), wanted
 
 
 def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
@@ -104,7 +120,12 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
         notes.append(f"{unlabelled:,} rows with no target were left out.")
     sql = source.engine.macros("macros/split")
     is_bad = sql.indicator(sql.has_label(target, bad)) if bad else Sql("0")
+    meanings: Any = {"bad": bad, "good": good, "indeterminate": indeterminate}
+    outcomes = [
+        Outcome(label=value_text(one), meaning=name, rows=rows[one]) for name in meanings for one in meanings[name]
+    ]
     return Sample(
+        outcomes=tuple(outcomes),
         source=source,
         bad=sql.as_integer(target) if (bad, good, used) == ([1], [0], total) else is_bad,
         rows=total,
@@ -112,6 +133,19 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
         labelled=sql.has_label(target, bad + good) if used < total else None,
         notes=(*source.notes, *notes),
     )
+
+
+def refuse_new_labels(sample: Sample, known: Sequence[Outcome], spec: Spec) -> None:
+    """A label that neither the fit nor the options have explained may as well mean bad as good."""
+    explained = {_meaning(value) for value in (*(one.label for one in known), *spec.bad, *spec.good)}
+    new = [one for one in sample.outcomes if _meaning(one.label) not in explained]
+    rows = sum(one.rows for one in new)
+    if known and new and (spec.bad or spec.good):
+        raise DataError(
+            f"Target {spec.target!r} holds {listed(one.label for one in new)} in {rows:,} rows, "
+            "which the fit never saw. Say what each label means: give every bad one with --bad, and every good one "
+            "with --good. Labels in neither list are then left out."
+        )
 
 
 def _classes(target: str, found: list[Any], spec: Spec, fitting: bool) -> tuple[list[Any], list[Any], list[Any]]:

@@ -4,14 +4,11 @@ import re
 
 import numpy as np
 
-from sqlscore.fitting.counting import Plan
+from sqlscore.fitting.counting import MOST_LEVELS, Plan
 from sqlscore.model.bins import value_text
 from sqlscore.model.findings import words
 from sqlscore.stats.histogram import ROWS, Histogram
 
-USUAL_LEVELS = 1000
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid)$|^id[\W_])|[a-z]I[dD]$")
-ROW_NUMBER_NAME = re.compile(r"(?i)index|row|column\d+|unnamed: \d+")  # also any column of a file without a header
 DATE_NUMBER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 DATE_TEXT = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d\d?:.*)?")
 NUMBER_TEXT = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?%?")
@@ -21,7 +18,7 @@ SPAN_NAME = re.compile(r"\b(since|until|days|months|years|diff)\b")
 
 def constant(histogram: Histogram) -> str | None:
     values = len(histogram.levels) + len(histogram.low) + int((histogram.low < histogram.high).sum())
-    if histogram.too_many or values + (histogram.missing[ROWS] > 0) > 1:
+    if histogram.withheld or values + (histogram.missing[ROWS] > 0) > 1:
         return None
     return "constant" if values else "empty"
 
@@ -33,31 +30,21 @@ def unfit(histogram: Histogram, plan: Plan) -> str | None:
         is_date = len(edges) > 2 and all(DATE_NUMBER.fullmatch(value_text(edge)) for edge in edges)
         is_date |= _is_named_date(plan.name, histogram)
         return 'dates as numbers; type = "number" overrules this' if is_date else None
-    levels = histogram.too_many or len(histogram.levels)
-    if not histogram.too_many:
-        if sum(bool(DATE_TEXT.fullmatch(level)) for level in histogram.levels) > 0.9 * levels:
-            return 'dates as text; type = "category" overrules this'
-        if levels > 50 and sum(bool(NUMBER_TEXT.fullmatch(level)) for level in histogram.levels) > 0.9 * levels:
-            return f'{levels:,} numbers or codes as text; type = "number" or "category" says which'
-    if levels > USUAL_LEVELS or levels >= max(20, (histogram.total - histogram.missing)[ROWS] / 2):
-        overrule = "" if histogram.too_many else '; type = "category" overrules this'
-        return f"an identifier or free text, with {levels:,} distinct values{overrule}"
-    return None
-
-
-def distinct_if_identifier(name: str, histogram: Histogram) -> float | None:
-    """How many distinct values would show a column of whole numbers to be an identifier; None if it cannot be one."""
-    rows, widths = histogram.counts[:, ROWS], histogram.high - histogram.low + 1
-    edges = np.r_[histogram.low, histogram.high]
-    if rows.sum() < 20 or (edges % 1).any() or np.abs(edges).max() > 1e40:
-        return None
-    if ID_NAME.search(name):
-        return min(rows.sum() / 4, USUAL_LEVELS) if len(rows) >= 20 or widths.sum() >= 20 else None
-    # Amounts this crowded would repeat by chance; and long numbers of one length are seldom amounts.
-    crowded = rows.sum() ** 2 / 40 > histogram.high[-1] - histogram.low[0] + 1
-    crowded |= bool(ROW_NUMBER_NAME.fullmatch(name)) and rows.sum() >= 500
-    long = histogram.low[0] >= 1e7 and len(str(int(histogram.low[0]))) == len(str(int(histogram.high[-1])))
-    return rows.sum() if (crowded or long) and (rows <= widths).all() else None
+    if withheld := histogram.withheld:
+        levels, form = withheld.levels, withheld.form
+    else:
+        names = [level for level in histogram.levels if level != plan.unseen_level]
+        levels, form = len(names), "text"
+        if sum(bool(DATE_TEXT.fullmatch(name)) for name in names) > 0.9 * levels:
+            form = "dates"
+        elif levels > 50 and sum(bool(NUMBER_TEXT.fullmatch(name)) for name in names) > 0.9 * levels:
+            form = "numbers"
+    if form == "dates":
+        return 'dates as text; type = "category" overrules this'
+    if form == "numbers":
+        return f'{levels:,} numbers or codes as text; type = "number" or "category" says which'
+    overrule = "" if levels > MOST_LEVELS else '; type = "category" overrules this'
+    return f"an identifier or free text, with {levels:,} distinct values{overrule}" if withheld else None
 
 
 def _is_named_date(name: str, histogram: Histogram) -> bool:

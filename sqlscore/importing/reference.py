@@ -35,5 +35,7 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
         for one in variables:
             if unseen := one.bins[-1].rows:
                 notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
-        card = finishing.with_performance(card.replace(variables=tuple(variables), notes=tuple(notes)), scores)
+        card = finishing.with_performance(
+            card.replace(variables=tuple(variables), notes=tuple(notes), outcomes=sample.outcomes), scores
+        )
         return finishing.with_references(finishing.with_central_tendency(card), [sample])

@@ -2,19 +2,29 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta
 
-from sqlscore.model.options import Number
+from sqlscore.model.options import Number, Share
 from sqlscore.model.records import Frozen
-from sqlscore.model.values import LETTER_CODES
+from sqlscore.model.values import (
+    FALSE_WORDS,
+    LETTER_CODES,
+    MISSING_WORDS,
+    TRUE_WORDS,
+    accent_forms,
+    as_float32,
+    as_written,
+)
 
 Kind = Literal["number", "text", "boolean"]
 Points = Annotated[int, Meta(ge=-(10**12), le=10**12)]
 Weight = Annotated[float, Meta(ge=0, le=1e300)]
+SIZE_QUANTILES = (0.001, 0.01, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99, 0.999)
 
 
 class Bin(Frozen, frozen=True, kw_only=True):
@@ -54,6 +64,20 @@ class Notation(Frozen, frozen=True, kw_only=True):
     percent: Literal["number", "fraction"] | None = None  # whether 5% is 5 or 0.05 on this card
 
 
+class Distribution(Frozen, frozen=True, kw_only=True):
+    """What an input's training values looked like, for the check of a batch. Shares are of all rows."""
+
+    missing: Share = 0.0
+    special: Share = 0.0
+    zero: Share = 0.0
+    negative: Share = 0.0
+    sizes: tuple[Number, ...] = ()  # the absolute values other than 0, at SIZE_QUANTILES, to two digits
+
+    def __post_init__(self) -> None:
+        if len(self.sizes) not in (0, len(SIZE_QUANTILES)):
+            raise ValueError(f"sizes must be {len(SIZE_QUANTILES)} numbers")
+
+
 class Variable(Frozen, frozen=True, kw_only=True):
     """One term of a score. Bins run: ranges or groups, specials, missing, and last the unseen bin.
 
@@ -71,6 +95,7 @@ class Variable(Frozen, frozen=True, kw_only=True):
     reason: str | None = None
     reference: Points | None = None  # hundredths of a point; reasons measure the shortfall from it
     notation: Notation = Notation()
+    distribution: Distribution | None = None
 
     def __post_init__(self) -> None:
         ranges = [one for one in self.bins if one.kind == "range"]
@@ -114,8 +139,55 @@ class Variable(Frozen, frozen=True, kw_only=True):
 
     @property
     def places(self) -> dict[float | str, int]:
-        """The bin of each listed value."""
-        return {value: place for place, one in enumerate(self.bins) for value in one.values}
+        """The bin of each listed value, and of each other form in which a table may store that value or a cut."""
+        listed = {value: place for place, one in enumerate(self.bins) for value in one.values}
+        if self.kind != "number":
+            forms = {form: place for text, place in listed.items() for form in accent_forms(str(text))}
+            return listed | {form: place for form, place in forms.items() if form not in listed}
+        numbers = {LETTER_CODES[key] if isinstance(key, str) else key: place for key, place in listed.items()}
+        return dict([*numbers.items(), *self._float32_places(numbers).items()])
+
+    def _float32_places(self, listed: dict[float, int]) -> dict[float, int]:
+        """A 32-bit column holds 0.7 as 0.699999988, which must not fall below a cut at 0.7 or miss a code."""
+        cuts = self.cuts
+
+        def place(number: float) -> int:
+            return listed.get(number, bisect_right(cuts, number) if self.has_ranges else len(self.bins) - 1)
+
+        edges = {*cuts, *listed}
+        stored = sorted({as_float32(edge) for edge in edges} - edges)
+        moved = {number: place(as_written(number)) for number in stored if place(as_written(number)) != place(number)}
+        return {number: to for number, to in moved.items() if not (self.curve and self.bins[to].kind == "range")}
+
+    @property
+    def listed(self) -> list[list[float | str]]:
+        """For each bin, the values of `places` that it holds."""
+        values: list[list[float | str]] = [[] for _ in self.bins]
+        for value, place in self.places.items():
+            values[place].append(value)
+        return values
+
+    @property
+    def words(self) -> list[tuple[int, tuple[str, ...]]]:
+        """Bins, each with the words that it holds in any letter case, unless the card lists that very spelling."""
+        if self.kind == "number":
+            return []
+        categories = [(str(value).lower(), place) for place, one in enumerate(self.bins) for value in one.values]
+        trues, falses = ({place for text, place in categories if text in words} for words in (TRUE_WORDS, FALSE_WORDS))
+        others = {text for text, _ in categories} - {*TRUE_WORDS, *FALSE_WORDS, *MISSING_WORDS}
+        # Among grades A to T, F is a grade. A flag has at most one other category, such as "unknown".
+        is_flag = len(trues) <= 1 and len(falses) <= 1 and len(others) <= bool(trues and falses)
+        flags = [*((place, TRUE_WORDS) for place in trues), *((place, FALSE_WORDS) for place in falses)]
+        return [*(flags if is_flag else []), (self.missing_index, MISSING_WORDS)]
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it is a yes or no, which a table may hold as a boolean, as 0 and 1, or as words."""
+        if self.kind != "number":
+            return self.kind == "boolean" or len(self.words) > 1
+        if self.has_ranges:
+            return all(0 < cut <= 1 for cut in self.cuts) and len(self.cuts) <= 1
+        return all(value in (0, 1) for one in self.bins if one.kind == "group" for value in one.values)
 
     @property
     def points(self) -> list[int]:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -75,6 +75,7 @@ class Verdict(Frozen, frozen=True, kw_only=True):
     variable: str
     kept: bool
     reason: str
+    top_share: Number | None = None  # of the rows that hold its commonest value, or are missing
     iv: Number | None = None
     psi: Number | None = None
     correlation: Number | None = None
@@ -106,6 +107,14 @@ class Accuracy(Frozen, frozen=True, kw_only=True):
     goods: Number
 
 
+class Outcome(Frozen, frozen=True, kw_only=True):
+    """A label of the target, and what the fit took it to mean."""
+
+    label: str
+    meaning: Literal["good", "bad", "indeterminate"]
+    rows: int
+
+
 class Card(Frozen, frozen=True, kw_only=True):
     """A scorecard. A row's total is the sum of its variables' points; its score is the total / 10 ** decimals."""
 
@@ -115,6 +124,7 @@ class Card(Frozen, frozen=True, kw_only=True):
     calibration: Calibration | None = None  # None, like no ratings, only on an imported card
     ratings: tuple[Rating, ...] = ()
     spec: Spec = msgspec.field(default_factory=Spec)
+    outcomes: tuple[Outcome, ...] = ()
     estimates: tuple[Estimate, ...] = ()
     samples: dict[str, Performance] = msgspec.field(default_factory=dict)
     screening: tuple[Verdict, ...] = ()

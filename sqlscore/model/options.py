@@ -51,6 +51,12 @@ class Output(Frozen, frozen=True, kw_only=True):
     reasons: Annotated[int, Meta(ge=0, le=20), doc("Add this many adverse-action reasons.")] = 0
 
 
+class Batch(Frozen, frozen=True, kw_only=True):
+    """The check that a batch looks like the training rows."""
+
+    accept_shift: Annotated[bool, doc("Go on with a batch that looks unlike the training rows.")] = False
+
+
 class Stability(Frozen, frozen=True, kw_only=True):
     """How later rows are grouped and compared with development's: by validate, monitor and the monitoring view."""
 
@@ -79,11 +85,12 @@ class Export(Stability, frozen=True, kw_only=True):
     name: Annotated[str | None, doc("The view or table to create; by default TABLE_scored.")] = None
 
 
-class Proof(Frozen, frozen=True, kw_only=True):
+class Proof(Batch, frozen=True, kw_only=True):
     """What to prove, beyond the card's own SQL."""
 
     view: Annotated[str | None, doc("Also check this deployed view or table.")] = None
-    sample: Annotated[int, Meta(ge=1, le=10**7), doc("Real rows to check, of DATA and of --view.")] = 5000
+    sample: Annotated[int, Meta(ge=1, le=10**7), doc("Real rows to fetch and score in Python too.")] = 5000
+    rows_only: Annotated[bool, doc("Check the rows of --view, and not its SQL.")] = False
 
 
 class Rounding(Frozen, frozen=True, kw_only=True):

@@ -30,7 +30,7 @@ def parse_options(options: Mapping[str, Any], *kinds: type[Frozen], spec: SpecSo
     left, parsed = dict(options), []
     for kind in kinds:
         own = {name: left.pop(name) for name in kind.__struct_fields__ if name in left}
-        parsed.append(load_spec(spec, own) if kind is Spec else _checked(own, kind))
+        parsed.append(load_spec(spec, own) if kind is Spec else _checked(own, kind) if own else kind())
     return parsed
 
 
@@ -53,12 +53,23 @@ def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
         values["holdout_from"] = values["holdout_from"].isoformat().removesuffix("T00:00:00")
     elif isinstance(values.get("holdout_from"), int):
         values["holdout_from"] = str(values["holdout_from"])
+    if "special" in values:
+        codes = _plain(values["special"], _type_info(tuple[Any, ...]), "special.")
+        values["special"] = [_as_code(code) for code in codes]
     loaded = _checked(values, Spec)
     listed = _checked({name: base.get(name) for name in ("exclude", "force")}, Spec)
     return loaded.replace(
         exclude=tuple(dict.fromkeys(listed.exclude + loaded.exclude)),
         force=tuple(dict.fromkeys(listed.force + loaded.force)),
     )
+
+
+def _as_code(code: Any) -> Any:
+    """The command line gives every code as text."""
+    try:
+        return float(code) if isinstance(code, str) else code.item() if hasattr(code, "item") else code
+    except ValueError:
+        return code
 
 
 def _checked(values: Mapping[str, Any], kind: type[T]) -> T:
@@ -97,6 +108,8 @@ def _plain(value: Any, wanted: inspect.Type, place: str) -> Any:
     if isinstance(wanted, inspect.VarTupleType):
         items = value if isinstance(value, list | tuple | set | range) else [value]
         return [_plain(item, wanted.item_type, place) for item in items]
+    if isinstance(wanted, inspect.StrType) and type(value) is int:  # a frame's columns may be numbered
+        return str(value)
     if isinstance(wanted, inspect.LiteralType) and value not in wanted.values:
         raise SpecError(f"Unknown {place[:-1]} {value!r}. {suggest(str(value), map(str, wanted.values))}")
     return value

@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from sqlscore.model.options import Amount, Count, Number, Positive, Rate, Reading, Score, Share, Value, doc
 from sqlscore.model.records import Frozen
+from sqlscore.model.values import special_letter
 
 MOST_BINS = 250
 MOST_VARIABLES = 900
@@ -120,6 +121,12 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
         return self.type == "category" or self.groups is not None or self.scores is not None
 
     @property
+    def named_values(self) -> list[Value]:
+        named = [value for group in (*(self.groups or ()), *(self.special or ())) for value in group]
+        named += [name for name in self.scores or () if name != "missing"]
+        return named if self.missing in ("own", "riskiest", "nearest") else [*named, self.missing]
+
+    @property
     def is_vouched_for(self) -> bool:
         """Whether the modeller has said how to use the column, which overrules setting it aside."""
         return self.force or self.is_category or self.type is not None or self.cuts is not None or bool(self.max_bins)
@@ -137,7 +144,9 @@ class Spec(Reading, frozen=True, kw_only=True):
     exclude: Annotated[tuple[str, ...], doc("Leave this column out.")] = ()
     only: Annotated[tuple[str, ...], doc("Consider this column, and none that is not named so.")] = ()
     force: Annotated[tuple[str, ...], doc("Keep this column in, whatever the screens say.")] = ()
-    special: Annotated[tuple[Number, ...], doc("A code with its own bin in every numeric column.")] = ()
+    special: Annotated[
+        tuple[Number | str, ...], doc("A code, or a letter, with its own bin in each numeric column.")
+    ] = ()
     weight: Annotated[str | None, doc("A column of sampling weights.")] = None
     id: Annotated[str | None, doc("The key of the hold-out split; rows that share it stay together.")] = None
     date: Annotated[str | None, doc("A date column, for --holdout-from and the stability screen.")] = None
@@ -185,6 +194,9 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         faults = {
+            "special takes numbers, and letters such as A": any(
+                isinstance(code, str) and not special_letter(code) for code in self.special
+            ),
             "holdout_from needs date, the column to compare it with": self.holdout_from and not self.date,
             f"{self.resample} works on WOE bins, so it needs method woe": self.resample in ENSEMBLES
             and self.method != "woe",
@@ -198,6 +210,11 @@ class Spec(Reading, frozen=True, kw_only=True):
         given = getattr(self, name)
         defaults = DEFAULTS | RECIPES[self.recipe] | METHOD_DEFAULTS.get((self.method, self.recipe), {})
         return defaults[name] if given is None else given
+
+    def special_codes(self, name: str) -> list[Value]:
+        """A numeric column's own codes, or else those given for every column."""
+        own = self.column(name).special
+        return list(self.special) if own is None else [code for group in own for code in group]
 
     def column(self, name: str) -> ColumnSpec:
         column = self.columns.get(name, UNSPECIFIED)

@@ -8,10 +8,11 @@ from typing import Any
 import msgspec
 
 from sqlscore.errors import ModelError
+from sqlscore.model.bins import Notation
 from sqlscore.model.card import Card
 from sqlscore.model.disk import PathLike, read_text, write_text
 
-FORMAT = 1
+FORMAT = 2
 MOST_MODEL_BYTES = 50_000_000
 Model = Card | PathLike
 
@@ -35,9 +36,10 @@ def load(model: Model) -> Card:
             raise ModelError(
                 f"Model {model} has format {version}, newer than this release's {FORMAT}. Upgrade sqlscore."
             )
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise ModelError(f"{model} is not a sqlscore model: it names no format. Give a file saved by fit.")
         card = msgspec.convert(content, Card)
+        card = _from_format_1(card) if version == 1 else card
     except (msgspec.DecodeError, RecursionError) as error:
         raise ModelError(f"Model {model} is damaged or is not a model: {error}. {remedy}") from None
     if card.fingerprint != fingerprint:
@@ -45,6 +47,13 @@ def load(model: Model) -> Card:
     if _checksum(card) != checksum:
         raise ModelError(f"Model {model} was damaged or edited: its pd or reasons fail its checksum. {remedy}")
     return card
+
+
+def _from_format_1(card: Card) -> Card:
+    """Format 1 kept the notation of numbers only among the options of the fit."""
+    notation = Notation(decimal=card.spec.decimal, percent=card.spec.percent)
+    variables = (one.replace(notation=notation) if one.kind == "number" else one for one in card.variables)
+    return card.replace(variables=tuple(variables))
 
 
 def _checksum(card: Card) -> str:

@@ -11,6 +11,7 @@ FALSE_WORDS = ("false", "f", "no", "n", "0", "0.0")
 
 # SAS's special missing values, and the numbers that carry them from a file's reader to their bins.
 LETTER_CODES = {f".{letter}": float(f"-9.{place}e307") for place, letter in enumerate(f"{ascii_uppercase}_", 101)}
+LETTERS = {code: letter for letter, code in LETTER_CODES.items()}
 
 
 def special_letter(value: object) -> str | None:

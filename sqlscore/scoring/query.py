@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from sqlscore.errors import DataError, ModelError, SpecError, log
+from sqlscore.model.bins import Kind
 from sqlscore.model.card import Card
 from sqlscore.model.options import Output
 from sqlscore.warehouse.dialects import Dialect, Sql
@@ -36,13 +37,13 @@ def kept_columns(source: Source, output: Output) -> list[Column]:
     return list(source.columns.values()) if output.keep is None else [*map(source.find, dict.fromkeys(output.keep))]
 
 
-def source_query(card: Card, source: Source, output: Output) -> Sql:
-    """The query that scores a source whose columns are known."""
+def source_query(card: Card, source: Source, inputs: Sequence[Column], output: Output) -> Sql:
+    """The query that scores a source whose columns are known. `inputs` feed the card's variables."""
     _refuse_working_names(card, source.columns)
     kept = kept_columns(source, output)
     names = passed_names(card, output, [column.name for column in kept])
     passed = [(column.sql, name) for column, name in zip(kept, names, strict=True)]
-    return scoring_query(card, source.engine.dialect, source.relation, source.inputs(card.variables), passed, output)
+    return scoring_query(card, source.engine.dialect, source.relation, inputs, passed, output)
 
 
 def table_query(card: Card, dialect: Dialect, relation: Sql, output: Output) -> Sql:
@@ -62,7 +63,9 @@ def table_query(card: Card, dialect: Dialect, relation: Sql, output: Output) -> 
 def named_inputs(card: Card, dialect: Dialect, names: Sequence[str] = ()) -> list[Column]:
     """The card's inputs as columns of the types that it takes, under its own names or else `names`."""
     pairs = zip(card.variables, names or [one.name for one in card.variables], strict=True)
-    return [Column(name, one.kind, one.kind, dialect.ident(name)) for one, name in pairs]
+    # Read as text, a flag matches whether the table holds it as a boolean, as 0 and 1, or as t and f.
+    kinds: dict[str, Kind] = {"boolean": "text"} if dialect["boolean_as_text"] else {}
+    return [Column(name, kinds.get(one.kind, one.kind), one.kind, dialect.ident(name)) for one, name in pairs]
 
 
 def hidden_columns(card: Card, output: Output) -> list[str]:

@@ -7,36 +7,38 @@ from pathlib import Path
 
 from sqlscore.errors import DatabaseError, SpecError, SqlscoreError
 from sqlscore.lazy import pa
-from sqlscore.model.card import Card
 from sqlscore.model.disk import PathLike, replacing
-from sqlscore.model.options import Access, Output
-from sqlscore.scoring.query import source_query
+from sqlscore.model.options import Access
 from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Engine
 from sqlscore.warehouse.names import nested
-from sqlscore.warehouse.source import Source
 
 FORMATS = ("csv", "tsv", "parquet", "csv.gz", "tsv.gz")
 
 
-def write_scores(card: Card, source: Source, wanted: Output, output: PathLike, threads: int | None) -> int:
-    """Returns how many rows have flags."""
+def output_format(output: PathLike) -> str:
     name = Path(output).name.lower()
     ending = next((form for form in FORMATS if name.endswith(f".{form}")), "csv" if "." not in name else None)
     if ending is None:
         raise SpecError(f"Cannot tell the format of {output}. End its name with one of .{', .'.join(FORMATS)}.")
-    form, _, zipped = ending.partition(".")
-    engine = source.engine
-    if isinstance(engine, Duck) and engine.owned and not threads:
-        # Several threads read faster than the file takes rows in order, and the backlog grows with the input.
+    return ending
+
+
+def write_in_order(engine: Engine) -> None:
+    """Several threads read faster than a file takes rows in order, and the backlog grows with the input."""
+    if isinstance(engine, Duck) and engine.owned:
         engine.rows(engine.macros("score/duckdb").one_thread())
-    query = source_query(card, source, wanted)  # it checks a text file, whose buffers also grow on several threads
+
+
+def write_scores(engine: Engine, query: Sql, reasons: int, output: PathLike, ending: str) -> int:
+    """Returns how many rows have flags."""
+    form, _, zipped = ending.partition(".")
     with replacing(output) as scratch, _in_duckdb(engine, query) as (duck, scored):
         statements, counter = duck.macros("score/duckdb"), scratch_name()
         duck.rows(statements.create_counter(counter))
         try:
-            duck.rows(statements.copy(scored, wanted.reasons, counter, str(scratch), form, zipped))
+            duck.rows(statements.copy(scored, reasons, counter, str(scratch), form, zipped))
             return duck.rows(statements.read_counter(counter))[0][0]
         finally:
             with suppress(DatabaseError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,13 +11,20 @@ from sqlscore.model.records import Record
 ROWS, GOODS, BADS = range(3)  # the last axis of every array of counts
 
 
+class Withheld(Record, frozen=True):
+    """How many levels a column has, and what they look like."""
+
+    levels: int
+    form: Literal["text", "numbers", "dates"]
+
+
 class Histogram(Record, frozen=True, dict=True):
     low: np.ndarray  # each bucket's lowest value, rising; buckets never overlap
     high: np.ndarray
     counts: np.ndarray
     levels: dict[Any, np.ndarray]  # categories, or a number's special codes
     missing: np.ndarray
-    too_many: int = 0  # the number of levels, where they were too many to fetch
+    withheld: Withheld | None = None  # where the levels are an identifier's or free text, and so were not fetched
 
     @classmethod
     def merged(cls, low: np.ndarray, high: np.ndarray, counts: np.ndarray, *rest: Any) -> "Histogram":
@@ -44,6 +51,12 @@ class Histogram(Record, frozen=True, dict=True):
     def row_weight(self) -> float:
         """The mean weight. Counts are divided by it wherever a test or a penalty needs a sample size."""
         return float(weight(self.total) / self.total[ROWS])
+
+    @property
+    def top_share(self) -> float:
+        """The share of the rows in the fullest bucket or level, or missing."""
+        rows = [self.counts[:, ROWS].max(initial=0), self.missing[ROWS], *(n[ROWS] for n in self.levels.values())]
+        return round(float(max(rows) / self.total[ROWS]), 4)
 
     def quantiles(self, shares: np.ndarray) -> np.ndarray:
         """The bucket that holds each quantile."""

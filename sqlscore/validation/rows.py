@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sqlscore.errors import DataError, log
-from sqlscore.fitting.sample import Sample, label
+from sqlscore.fitting.sample import Sample, label, refuse_new_labels
 from sqlscore.model.bins import Bin, Variable
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
@@ -36,6 +36,8 @@ def read_rows(source: Source, card: Card, checks: Checks, labelled_only: bool) -
     if required or source.get(spec.target):
         try:
             known = label(sample.source, spec, fitting=False).replace(columns=sample.columns)
+            if spec.target == card.spec.target and not checks.good:
+                refuse_new_labels(known, card.outcomes, spec)
         except DataError as error:  # new rows often have the card's target, still empty
             if required:
                 raise

@@ -1,12 +1,14 @@
 """A table to read, wherever it lives."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
+from unicodedata import normalize
 
 from sqlscore.errors import DataError, suggest
 from sqlscore.model.bins import Variable
 from sqlscore.model.records import Record
+from sqlscore.model.values import as_float32
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
 
@@ -34,16 +36,14 @@ class Source(Record, frozen=True):
         raise DataError(f"The data has no column {name!r}. {suggest(name, self.columns)}")
 
     def get(self, name: str | None) -> Column | None:
-        """The column of that name, or else the only one that differs from it in letter case or padding."""
-        if name is None or name in self.columns:
-            return self.columns.get(name)  # type: ignore[arg-type]
-        alike = [column for column in self.columns.values() if _folded(column.name) == _folded(name)]
-        if not name:  # an empty header, under the names that DuckDB and pandas give it
-            alike = [one for one in self.columns.values() if re.fullmatch(r"column\d+|Unnamed: \d+", one.name)]
-        return alike[0] if len(alike) == 1 else None
+        match = None if name is None else matching_name(name, self.columns)
+        return None if match is None else self.columns[match]
 
-    def typed(self, kinds: Mapping[str, str]) -> Self:
-        """The source for a fit, with every column's kind settled. `kinds` holds those that the spec settles."""
+    def typed(self, kinds: Mapping[str, str], letters: Mapping[str, Sequence[str]] = {}) -> Self:
+        """The source for a fit, with every column's kind settled.
+
+        `kinds` holds those that the spec settles, and `letters` the special missing values that it declares.
+        """
         return self
 
     def date_column(self, name: str) -> Column:
@@ -55,18 +55,56 @@ class Source(Record, frozen=True):
 
     def inputs(self, variables: Iterable[Variable]) -> list[Column]:
         """The column that feeds each variable of a card. The card decides the type; nothing is guessed."""
-        columns = []
-        for variable in variables:
-            column = self.find(variable.name)
-            if column.kind != variable.kind and (column.kind, variable.kind) != ("number", "boolean"):
-                cast = self.engine.dialect.spell("string" if variable.kind == "text" else "double", column.sql)
-                remedy = "a boolean or 0/1" if variable.kind == "boolean" else f"{cast}"
-                raise DataError(
-                    f"Column {column.name!r} has type {column.type}, but the card takes it as {variable.kind}. "
-                    f"Select it as {remedy}."
-                )
-            columns.append(column)
-        return columns
+        return [self._converted(self.find(variable.name), variable) for variable in variables]
+
+    def is_float32(self, column: Column) -> bool:
+        return bool(re.fullmatch(self.engine.dialect.table["float32_type"] or "(?!)", column.type))
+
+    def with_large_codes(self, column: Column, codes: Iterable[float]) -> Column:
+        """A 32-bit column holds the code 99999999 as 100000000. Only its type tells that from an ordinary number."""
+        pairs = {as_float32(code): code for code in codes if as_float32(code) % 1 == 0 and as_float32(code) != code}
+        if not (pairs and self.is_float32(column)):
+            return column
+        sql = self.engine.macros("macros/values").restored(column, pairs.items())
+        return column.replace(sql=sql, type="double")
+
+    def _converted(self, column: Column, variable: Variable) -> Column:
+        sql, dialect = self.engine.macros("macros/values"), self.engine.dialect
+        categories = [value for value in variable.places if isinstance(value, str)]
+        match variable.kind, column.kind:
+            case "number", "number":
+                codes = [value for one in variable.bins for value in one.values if isinstance(value, float)]
+                round_cuts = [cut for cut in variable.cuts if float(f"{cut:.6g}") == cut]
+                return self.with_large_codes(column, codes + round_cuts)
+            case "number", "boolean" if variable.is_flag:
+                return Column(column.name, "number", "integer", sql.either(column, 1, 0), integer=True)
+            case "number", "text":
+                remedy = f"Select it as {sql.text_as_number(column)}."
+            case "text" | "boolean", "text":
+                return column
+            case "text" | "boolean", "boolean" if variable.is_flag:
+                return column
+            case "text", "number" if any(re.fullmatch(r"0\d+", category) for category in categories):
+                remedy = "Its codes have leading zeros, which a number loses. Store it as text, with its zeros."
+            case "text" | "boolean", "number" if variable.is_flag or any(re.match(r"-?\d", one) for one in categories):
+                return Column(column.name, "text", "text", sql.digits(column))
+            case "text", "date" | "other":
+                remedy = f"Select it as {dialect.spell('string', column.sql)}."
+            case _:
+                remedy = "Give it the values that the card was fitted on, which `sqlscore show` lists."
+        raise DataError(
+            f"Column {column.name!r} has type {column.type}, but the card takes it as {variable.kind}. {remedy}"
+        )
+
+
+def matching_name(name: str, names: Collection[str]) -> str | None:
+    """That name, or else the only one that differs from it in letter case, padding or how its accents are stored."""
+    if name in names:
+        return name
+    alike = [other for other in names if _folded(other) == _folded(name)]
+    if not name:  # an empty header, under the names that DuckDB and pandas give it
+        alike = [other for other in names if re.fullmatch(r"column\d+|Unnamed: \d+", other)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def is_pandas(data: object) -> bool:
@@ -75,4 +113,4 @@ def is_pandas(data: object) -> bool:
 
 
 def _folded(name: str) -> str:
-    return name.strip().casefold()
+    return normalize("NFC", name.strip().casefold())

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from sqlscore.model.bins import Bin, Variable
 from sqlscore.model.card import Calibration, Card, Rating
 from sqlscore.model.spec import Scale
-from sqlscore.scoring.proof.oracle import read_row
+from sqlscore.scoring.reader import read_row
 
 ROWS = 240
 TEXTS = [

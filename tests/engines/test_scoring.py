@@ -5,7 +5,7 @@ import pyarrow.parquet
 import pytest
 
 import sqlscore
-from sqlscore.scoring.proof.oracle import read_row
+from sqlscore.scoring.reader import read_row
 from tests.engines.cards import CURVES, PURPOSE, STEPS, applications, assert_scored, card, for_views, ranges, variable
 
 APPLICATIONS = applications()

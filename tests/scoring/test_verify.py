@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.scoring.proof.oracle import read_row, read_value
 from sqlscore.scoring.proof.probes import probe_rows
+from sqlscore.scoring.reader import read_row, read_value
 from sqlscore.warehouse.dialects import find_dialect
 from tests.scoring.handmade import CARDS, HARD, PLAIN, card_of, numeric
 

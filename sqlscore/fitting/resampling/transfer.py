@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError, log
-from sqlscore.fitting.counting import Plan
+from sqlscore.fitting.counting import Plan, canonical_level
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.sample import Sample
@@ -37,7 +37,14 @@ def fetch(
     parts: list[list[np.ndarray]] = [[] for _ in range(2 + len(plans))]
     for sample in samples or real.samples:
         own = sample.source.engine
-        query = render(own.dialect, "resample/fetch", sample=sample, plans=plans, bads_only=bads_only, absent=ABSENT)
+        query = render(
+            own.dialect,
+            "resample/fetch",
+            sample=sample.with_decimals(),
+            plans=plans,
+            bads_only=bads_only,
+            absent=ABSENT,
+        )
         with own.turn:
             for batch in own.batches(query):
                 for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
@@ -92,7 +99,9 @@ def _numbers(column: "pa.Array") -> np.ndarray:
 def _codes(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:
     places = {level: place for place, level in enumerate(real.histograms[plan.name].levels)}
     encoded = column.cast(_level_type(plan)).dictionary_encode(null_encoding="encode")
-    found = np.array([places.get(level, -1) for level in encoded.dictionary.to_pylist()], dtype=np.int32)
+    levels = [canonical_level(level, plan) for level in encoded.dictionary.to_pylist()]
+    unnamed = places.get(plan.unseen_level, -1)
+    found = np.array([-1 if level == "" else places.get(level, unnamed) for level in levels], dtype=np.int32)
     return found[np.from_dlpack(encoded.indices).astype(np.intp)]
 
 

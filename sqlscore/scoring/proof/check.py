@@ -4,10 +4,10 @@ from sqlscore.errors import SpecError, listed
 from sqlscore.model.card import Card
 from sqlscore.model.options import Output
 from sqlscore.scoring.proof.findings import PD_TOLERANCE, SCORE_TOLERANCE
-from sqlscore.scoring.proof.oracle import read_row
 from sqlscore.scoring.proof.probes import NUMBER, inline, input_kinds, probe_rows
 from sqlscore.scoring.proof.queries import full_output, held_inputs, output_columns, scored_beside
 from sqlscore.scoring.query import named_inputs, output_names, table_query
+from sqlscore.scoring.reader import read_row
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import render

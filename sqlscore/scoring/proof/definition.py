@@ -13,6 +13,7 @@ from sqlscore.warehouse.engine import Engine
 from sqlscore.warehouse.names import nested
 
 ALIAS = "t"  # what the scoring query calls the table that it reads
+IS_TABLE = re.compile(r"is not (a |of type .)?VIEW|is a table", re.IGNORECASE)  # how engines refuse SHOW CREATE VIEW
 TOTAL = "sqlscore_total"
 OPENINGS = ((TokenType.ALIAS, TokenType.SELECT), (TokenType.ALIAS, TokenType.WITH))
 TEXTS = (TokenType.STRING, TokenType.NATIONAL_STRING, TokenType.BYTE_STRING)
@@ -22,6 +23,7 @@ class Definition(Record, frozen=True):
     """A view's query, cut in two where it names its table. The text is spliced, never rewritten."""
 
     before: str
+    table: Sql  # the table or subquery that it reads
     after: str
     columns: list[str]  # of that table, where the engine has written * out
     aliases: set[str]  # the names that the query itself gives, in lower case
@@ -31,19 +33,26 @@ class Definition(Record, frozen=True):
         return nested(f"{self.before}{relation} {self.after}")
 
 
-def read_definition(engine: Engine, view: Sql) -> Definition:
-    """Raises DatabaseError, with the reason, where there is no definition to be had."""
+def read_definition(engine: Engine, view: Sql) -> Definition | None:
+    """None for a table. Raises DatabaseError, with the reason, where a view's definition is not to be had."""
     dialect = engine.dialect
     if not dialect["view_definition"]:
         raise DatabaseError(f"sqlscore cannot read a view's definition on {dialect.name}.")
     parts = [token.text for token in _tokens(view, dialect) if token.token_type != TokenType.DOT]
-    found = engine.rows(dialect.spell("view_definition", view, str(view), ".".join(parts)))
+    try:
+        found = engine.rows(dialect.spell("view_definition", view, str(view), ".".join(parts)))
+    except DatabaseError as error:
+        if IS_TABLE.search(str(error)):
+            return None
+        raise
     text = max((cell for row in found for cell in row if isinstance(cell, str)), key=len, default="")
+    if not text or re.match(r"\s*CREATE TABLE", text):
+        return None
     tokens = [token for token in _tokens(text, dialect) if token.token_type != TokenType.SEMICOLON]
     kinds = pairwise([TokenType.ALIAS, *(token.token_type for token in tokens)])  # some catalogs give no CREATE ... AS
     start = next((at for at, pair in enumerate(kinds) if pair in OPENINGS), None)
     if len(found) != 1 or start is None:
-        raise DatabaseError("It is a table, or the catalog does not show its definition.")
+        raise DatabaseError("The catalog does not show its definition.")
     tokens = tokens[start:]
     spans = [span for at in range(len(tokens)) if (span := _aliased_table(tokens, at))]
     if not spans or not any(token.text.lower() == TOTAL for token in tokens):
@@ -54,7 +63,10 @@ def read_definition(engine: Engine, view: Sql) -> Definition:
     columns = [c.text for a, b, c in triples if _is_alias(a) and b.text == "." and c.token_type != TokenType.STAR]
     before, after = text[tokens[0].start : tokens[first].start], text[tokens[alias].start : tokens[-1].end + 1]
     aliases = {b.text.casefold() for a, b, c in triples if _names_a_column(a, c)}
-    return Definition(before, after, columns, aliases, _literals(outside))
+    last = alias - 1 - (tokens[alias - 1].token_type == TokenType.ALIAS)
+    return Definition(
+        before, Sql(text[tokens[first].start : tokens[last].end + 1]), after, columns, aliases, _literals(outside)
+    )
 
 
 def literals(sql: str, dialect: Dialect) -> set[float | str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from html import escape
 from itertools import zip_longest
@@ -11,9 +11,9 @@ from typing import Any
 from sqlscore.lazy import pd
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
-from sqlscore.scoring.proof.oracle import read_row
 from sqlscore.scoring.proof.probes import Row
 from sqlscore.scoring.proof.queries import output_columns
+from sqlscore.scoring.reader import read_row
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
 from sqlscore.warehouse.render import STRAY
@@ -29,9 +29,14 @@ class Check(Record, frozen=True):
     rows: int
     mismatches: list[Row]
 
+    @classmethod
+    def of(cls, name: str, rows: int, faults: Iterable[tuple[str, object, object]]) -> "Check":
+        """A check of whole columns. Each fault is a column, what was expected and what was found."""
+        return cls(name, rows, [dict(zip(MISMATCH_COLUMNS, (name, None, *one, ""), strict=True)) for one in faults])
+
 
 class Verification(Record, frozen=True):
-    """The checks that were made and what they found. `notes` say what could not be proven."""
+    """The checks that were made and what they found. `notes` say what was not asked for."""
 
     dialect: str
     made: list[Check]
@@ -61,9 +66,11 @@ class Verification(Record, frozen=True):
         return self.ok
 
     def __repr__(self) -> str:
-        rows, count = sum(one.rows for one in self.made), len(self.mismatch_rows)
+        count = len(self.mismatch_rows)
         verdict = "FAILED" if count else "Verified, within the limits noted," if self.notes else "Verified"
-        return f"{verdict} on {self.dialect}: {count:,} mismatch{'' if count == 1 else 'es'} in {rows:,} rows."
+        return (
+            f"{verdict} on {self.dialect}: {count:,} mismatch{'' if count == 1 else 'es'} in {len(self.made)} checks."
+        )
 
     def _repr_html_(self) -> str:
         tables = [self.checks] if self.ok else [self.checks, self.mismatches.head(20)]
@@ -88,7 +95,9 @@ class Scored(Record, frozen=True):
         variables = [variable.name for variable in self.card.variables]
         # Stray text in a file's numeric column is the reader's affair, and no value that the card could be read at.
         rows = [(values, outputs) for values, outputs in self._fetch(inputs, most) if STRAY not in values]
-        return self._compare(name, [(dict(zip(variables, values, strict=True)), outputs) for values, outputs in rows])
+        pairs = [(dict(zip(variables, values, strict=True)), outputs) for values, outputs in rows]
+        check = self._compare(name, pairs)
+        return check.replace(mismatches=[row | {"inputs": ""} for row in check.mismatches])  # they are a customer's
 
     def against_probes(self, name: str, probes: Sequence[Row], number: str | None) -> Check:
         """Compare the results of `probes`. The column `number`, if there is one, says whose result each is."""

@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Card
-from sqlscore.scoring.proof.oracle import read_value
+from sqlscore.model.values import as_float32
+from sqlscore.scoring.reader import read_value
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import render
 
@@ -58,19 +59,20 @@ def next_double(value: float, toward: float) -> float:
 def _values(variable: Variable, dialect: Dialect, suspects: list[float | str]) -> list[Any]:
     if variable.kind == "boolean":
         return [True, False, None]
-    listed: list[Any] = [value for one in variable.bins for value in one.values]
+    listed: list[Any] = list(variable.places)
     listed += [value for value in suspects if isinstance(value, str) == (variable.kind == "text")]
     if variable.kind == "text":
         firsts = [str(one.values[0]) for one in variable.bins if one.values]
         padded = [f" {text}  " for text in listed[:MOST_VARIED]]
         near = [new for text in firsts[:3] for new in (text.swapcase(), f"{text}\t", f"{text}\u0301", text[:-1])]
-        return list(dict.fromkeys([*listed, *padded, *near, *AWKWARD, None, "", "  "]))
+        words = [form for _, own in variable.words for word in own for form in (word, word.upper())]
+        return list(dict.fromkeys([*listed, *padded, *near, *words, *AWKWARD, None, "", "  "]))
     knots = [x for x, _ in variable.curve]
     edges = [*(knots or variable.cuts), *listed]
     beside = [next_double(edge, toward) for edge in edges for toward in (-math.inf, math.inf)]
     inside = [a + (b - a) * share for a, b in pairwise(knots) for share in (0.13, 0.37, 0.61, 0.89)]
     unusual = [0.0, -1e300, 1e300, None, *map(float, dialect["non_finite"])]
-    return list(dict.fromkeys([*map(float, edges), *beside, *inside, *unusual]))
+    return list(dict.fromkeys([*map(float, edges), *map(as_float32, edges), *beside, *inside, *unusual]))
 
 
 def _woven(values: list[list[Any]]) -> list[list[Any]]:

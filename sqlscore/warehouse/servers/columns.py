@@ -14,7 +14,7 @@ TYPES: list[tuple[str, Any, str]] = [
     (r"u?int(128|256)", "number", "string"),
     (r"u?(tiny|small|medium|big)?int(eger|\d+)?( unsigned)?|year", "number", "int64"),
     (r"(decimal|number|numeric)\(\d+, ?\d+\)", "number", "decimal"),
-    (r"decimal|numeric|bignumeric", "number", "string"),  # no fixed scale, so only text keeps every digit
+    (r"money|decimal|numeric|bignumeric", "number", "string"),  # no fixed scale, so only text keeps every digit
     (r"real|b?float\d*|double( precision)?|binary_(float|double)|number", "number", "double"),
     (r"null", "number", "string"),  # holds no value, so it cannot be misread
     (r"bool(ean)?", "boolean", "bool"),

@@ -129,7 +129,11 @@ class Server(Engine):
         for name, count in Counter(name for name, _ in fields).items():
             if count > 1:
                 raise DataError(f"The result has {count} columns named {name!r}. Rename one, or shorten a long name.")
-        return [Column(name, kind_of(of), of, self.dialect.ident(name), is_integer(of)) for name, of in fields]
+        return [Column(name, kind_of(of), of, self._value(name, of), is_integer(of)) for name, of in fields]
+
+    def _value(self, name: str, type_: str) -> Sql:
+        column = self.dialect.ident(name)
+        return self.dialect.spell("money", column) if type_ == "money" else column
 
     def create_table(self, name: Sql, query: Sql, replace: bool) -> None:
         exists = False

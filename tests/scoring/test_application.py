@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sqlscore.scoring.prepared import score_few
 
 import sqlscore
 from sqlscore.model.options import Output
-from sqlscore.scoring.prepared import score_few
-from sqlscore.scoring.proof.oracle import read_row
+from sqlscore.scoring.reader import read_row
 
 
 @pytest.fixture

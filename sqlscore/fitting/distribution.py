@@ -1,0 +1,30 @@
+"""What a card keeps of each input's training values, so that scoring can tell a batch that cannot be right."""
+
+import numpy as np
+
+from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable
+from sqlscore.model.values import MISSING_WORDS
+from sqlscore.stats.histogram import ROWS, Histogram
+
+
+def with_distribution(variable: Variable, histogram: Histogram) -> Variable:
+    def share(rows: float) -> float:
+        return float(f"{rows / histogram.total[ROWS]:.3g}")
+
+    places = variable.places
+    bins = {level: variable.bins[places.get(level, -1)] for level in histogram.levels}
+    words = sum(n[ROWS] for level, n in histogram.levels.items() if str(level).lower() in MISSING_WORDS)
+    special = sum(n[ROWS] for level, n in histogram.levels.items() if bins[level].kind == "special")
+    distribution = Distribution(missing=share(histogram.missing[ROWS] + words), special=share(special))
+
+    rows, sizes = histogram.counts[:, ROWS], np.maximum(np.abs(histogram.low), np.abs(histogram.high))
+    if rows[sizes > 0].any():
+        quantiles = np.quantile(sizes[sizes > 0], SIZE_QUANTILES, weights=rows[sizes > 0], method="inverted_cdf")
+        distribution = distribution.replace(
+            zero=share(rows[sizes == 0].sum()),
+            negative=share(rows[histogram.low < 0].sum()),
+            sizes=tuple(
+                min(float(f"{size:.2g}"), 1e300) for size in quantiles
+            ),  # rounded, so that none is a customer's own
+        )
+    return variable.replace(distribution=distribution)

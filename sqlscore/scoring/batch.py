@@ -1,0 +1,194 @@
+"""The check that a batch can be right: the same units, no column gone empty, the same categories.
+
+Each value is put in a class, and a class may hold only so much of a batch. The limits lie far beyond ordinary drift.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+
+from sqlscore.errors import DataError, log
+from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable
+from sqlscore.model.card import Card
+from sqlscore.model.records import Record
+from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.source import Source
+
+MIN_ROWS = 10  # fewer odd rows show nothing of a feed
+SAMPLE_SHARE, MIN_SAMPLE = 0.02, 1500  # a large batch is counted whole only if such a sample comes near a limit
+NEAR = 0.75
+MIN_SURPRISE = math.log(1e6)  # chance alone must give a share less often than once in a million batches
+VARIABLES_A_QUERY = 100
+
+
+class Class(IntEnum):
+    ORDINARY, MISSING, UNSEEN, SPECIAL, ZERO, NEGATIVE, LARGE, HUGE, SMALL, TINY = range(10)
+
+
+SIZED = (Class.ORDINARY, Class.LARGE, Class.HUGE, Class.SMALL, Class.TINY)
+
+
+class Limit(Record, frozen=True):
+    """How much of a batch may fall in some classes, and how to say that more did."""
+
+    classes: tuple[Class, ...]
+    expected: float  # their share of the training rows, at most
+    allowed: float
+    description: str
+    bound: float = 0.0  # for a class of sizes, the size beyond which a value is in it
+
+    def is_broken(self, counts: Counter[int], slack: float = 1.0) -> bool:
+        rows, share = self.rows(counts), self.share(counts)
+        if rows < MIN_ROWS * slack or share <= self.allowed * slack:
+            return False
+        # Chernoff's bound on the binomial tail.
+        expected = min(max(self.expected, 0.001), 0.999)
+        pairs = (share, expected), (1 - share, 1 - expected)
+        return rows / share * sum(p * math.log(p / q) for p, q in pairs if p) > MIN_SURPRISE * slack
+
+    def rows(self, counts: Counter[int]) -> int:
+        return sum(counts[class_] for class_ in self.classes)
+
+    def share(self, counts: Counter[int]) -> float:
+        """Sizes are judged among the values that have one, so that zeros and gaps hide no change of units."""
+        return self.rows(counts) / max(sum(counts[class_] for class_ in SIZED) if self.bound else counts.total(), 1)
+
+
+class Shift(Record, frozen=True):
+    column: str
+    limit: Limit
+    rows: int
+    share: float
+
+    @property
+    def expected(self) -> str:
+        return f"{'at most ' if self.limit.bound else ''}{self.limit.expected:.1%} {self.limit.description}"
+
+    def __str__(self) -> str:
+        return f"Column {self.column!r} should have {self.expected}, as in training, but has {self.share:.1%}."
+
+
+def refuse_shifts(card: Card, source: Source, inputs: Sequence[Column]) -> None:
+    _, shifts = find_shifts(card, source, inputs, sampled=True)
+    if shifts:
+        others = f" So too {', '.join(repr(shift.column) for shift in shifts[5:])}." if shifts[5:] else ""
+        raise DataError(
+            f"This batch cannot be right, so nothing was scored. {' '.join(map(str, shifts[:5]))}{others} "
+            "Check the units, the feed and the codes. If they are right, --accept-shift goes on."
+        )
+
+
+def find_shifts(card: Card, source: Source, inputs: Sequence[Column], sampled: bool = False) -> tuple[int, list[Shift]]:
+    """The rows that were counted, and at most one shift for each variable. `inputs` feed the card's variables."""
+    limits = [_limits(variable) for variable in card.variables]
+    if sampled:
+        sample = _count_classes(card, source, inputs, limits, SAMPLE_SHARE)
+        is_near = any(limit.is_broken(n, NEAR) for own, n in zip(limits, sample, strict=True) for limit in own)
+        if sample[0].total() >= MIN_SAMPLE and not is_near:
+            return sample[0].total(), []
+    counts = _count_classes(card, source, inputs, limits, None)
+    shifts = []
+    for column, own, counted in zip(inputs, limits, counts, strict=True):
+        if limit := next((limit for limit in own if limit.is_broken(counted)), None):
+            shifts.append(Shift(column.name, limit, limit.rows(counted), limit.share(counted)))
+
+    # One product or region may rightly lack a column, or have far larger amounts, as it did in training.
+    training_rows = sum(bin_.rows for bin_ in card.variables[0].bins)
+    excusable = [
+        shift
+        for shift in shifts
+        if shift.limit.classes not in ((Class.HUGE,), (Class.TINY,))
+        and (shift.limit.expected >= 0.01 or shift.rows <= 2 * shift.limit.expected * training_rows)
+    ]
+    if excusable and (key := _segment_column(card, source, {shift.column for shift in shifts}, counts[0].total())):
+        for shift in excusable:
+            log.warning("%s That is taken to be because all rows have one %r.", shift, key)
+        shifts = [shift for shift in shifts if shift not in excusable]
+    return counts[0].total(), shifts
+
+
+def _limits(variable: Variable) -> list[Limit]:
+    rows = sum(bin_.rows for bin_ in variable.bins)
+    shares = [bin_.rows / max(rows, 1) for bin_ in variable.bins]
+    training = variable.distribution or Distribution(
+        missing=shares[variable.missing_index],
+        special=sum(share for share, bin_ in zip(shares, variable.bins, strict=True) if bin_.kind == "special"),
+    )
+
+    def limit(class_: Class, expected: float, description: str) -> Limit:
+        return Limit((class_,), expected, min(0.5 + 3 * expected, 0.9 + 0.1 * expected), description)
+
+    limits = [limit(Class.UNSEEN, shares[-1], "of its values unseen")]
+    # A card without counts may list a bin for missing values because most values are.
+    if rows or variable.bins[-1].missing:
+        limits.append(limit(Class.MISSING, training.missing, "of its values missing"))
+    if rows and variable.kind == "number":
+        limits.append(limit(Class.SPECIAL, training.special, "of its values special codes"))
+    if not training.sizes:
+        return limits + _limits_from_cuts(variable, shares)
+    if training.zero < 0.3:  # where zeros are usual, so is a batch of them: the accounts with no arrears
+        limits.append(limit(Class.ZERO, training.zero, "of its values 0"))
+    if not training.negative:
+        limits.append(limit(Class.NEGATIVE, 0.0, "of its values negative"))
+    return limits + _size_limits(dict(zip(SIZE_QUANTILES, training.sizes, strict=True)))
+
+
+def _size_limits(sizes: dict[float, float]) -> list[Limit]:
+    """Beyond anything in training; or far from its median, which shows in a column whose tail is very long."""
+    median, huge, tiny = sizes[0.5], 2 * sizes[0.999], sizes[0.001] / 2
+    large = min(30 * median, max(8 * median, sizes[0.99]), huge)
+    small = max(median / 30, min(median / 8, sizes[0.01]), tiny)
+    above = 1 - max(quantile for quantile, size in sizes.items() if size <= large)
+    below = min(quantile for quantile, size in sizes.items() if size >= small)
+    return [
+        _size_limit((Class.HUGE,), 0.001, huge),
+        _size_limit((Class.TINY,), 0.001, tiny),
+        _size_limit((Class.LARGE, Class.HUGE), above, large),
+        _size_limit((Class.SMALL, Class.TINY), below, small),
+    ]
+
+
+def _limits_from_cuts(variable: Variable, shares: list[float]) -> list[Limit]:
+    """For a card that keeps no distribution. Its first range may be mostly zeros, which have no size."""
+    cuts = variable.cuts
+    ranges = sum(shares[: len(cuts) + 1])
+    if len(cuts) < 2 or cuts[0] <= 0 or ranges <= shares[0]:
+        return []
+    return [
+        _size_limit((Class.LARGE,), shares[len(cuts)] / (ranges - shares[0]), 10 * cuts[-1]),
+        _size_limit((Class.SMALL,), shares[0] / ranges, cuts[0] / 10),
+    ]
+
+
+def _size_limit(classes: tuple[Class, ...], expected: float, bound: float) -> Limit:
+    side = "above" if classes[0] in (Class.LARGE, Class.HUGE) else "below"
+    bound = min(max(float(f"{bound:.3g}"), 1e-300), 1e300)
+    description = f"of its non-zero values {side} {bound:,.10g} in size"
+    return Limit(classes, expected, max(0.5, expected + 0.25), description, bound)
+
+
+def _count_classes(
+    card: Card, source: Source, inputs: Sequence[Column], limits: list[list[Limit]], share: float | None
+) -> list[Counter[int]]:
+    bounds = [{limit.classes[0]: limit.bound for limit in own} for own in limits]
+    columns = list(zip(card.variables, inputs, bounds, strict=True))
+    counts: list[Counter[int]] = [Counter() for _ in columns]
+    for start in range(0, len(columns), VARIABLES_A_QUERY):
+        some = columns[start : start + VARIABLES_A_QUERY]
+        for place, class_, rows in source.engine.ask("score/batch", source=source, columns=some, share=share, C=Class):
+            counts[start + int(place)][int(class_)] = int(rows)
+    return counts
+
+
+def _segment_column(card: Card, source: Source, shifted: set[str], rows: int) -> str | None:
+    """A column that has one value throughout the batch, which its training values would not give by chance."""
+    varied = (one.variable for one in card.screening if one.top_share and one.top_share**rows < 0.001)
+    columns = [column for name in varied if (column := source.get(name)) and column.name not in shifted]
+    columns = [column for column in columns if column.kind in ("number", "text", "boolean")]
+    for start in range(0, len(columns), VARIABLES_A_QUERY):
+        some = columns[start : start + VARIABLES_A_QUERY]
+        [constant] = source.engine.ask("score/constant", relation=source.relation, columns=some)
+        if 1 in constant:
+            return some[constant.index(1)].name
+    return None
