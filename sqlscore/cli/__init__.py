@@ -8,6 +8,8 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -15,6 +17,7 @@ from sqlscore.cli.commands import cli
 from sqlscore.errors import SqlscoreError, log, masked
 
 QUIET_SECONDS = 2  # quick work shows no progress
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
 
 class Notices(logging.Handler):
@@ -39,13 +42,30 @@ def main(arguments: list[str] | None = None) -> None:
     notices = Notices()
     log.setLevel(logging.INFO)
     log.addHandler(notices)
-    # A kill then unwinds like Ctrl-C: queries are cancelled and scratch files removed.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(_run(arguments))
+        with _stopping_cleanly():
+            sys.exit(_run(arguments))
     finally:
-        signal.signal(signal.SIGTERM, before)
         log.removeHandler(notices)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """A kill or a closed terminal unwinds like Ctrl-C: queries are cancelled and scratch files removed."""
+    # A signal that the caller ignores, as nohup does SIGHUP, stays ignored.
+    handled = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+
+    def stop(_number: int, _frame: object) -> None:
+        for number in handled:  # a closing terminal sends SIGHUP twice, and the second would cut the clean-up short
+            signal.signal(number, lambda *_: None)
+        raise KeyboardInterrupt
+
+    before = {number: signal.signal(number, stop) for number in handled}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _run(arguments: list[str] | None) -> int:
@@ -70,5 +90,6 @@ def _run(arguments: list[str] | None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(f"Error: {' '.join(masked(message).splitlines())}", err=True)
+    with suppress(OSError):  # the terminal may be gone
+        click.echo(f"Error: {' '.join(masked(message).splitlines())}", err=True)
     return status

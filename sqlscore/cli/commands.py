@@ -1,8 +1,5 @@
 """Each command names its options, calls one public function and prints."""
 
-import shutil
-import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +8,7 @@ import click
 
 import sqlscore
 from sqlscore.cli.declaring import Commands, flags, option
+from sqlscore.cli.outputs import print_scores, save_keeping_earlier
 from sqlscore.cli.printing import print_rows
 from sqlscore.cli.summaries import print_checks, print_comparison, print_fit, print_imported, print_proof
 from sqlscore.errors import DataError
@@ -160,12 +158,7 @@ def score(**options: Any) -> None:
     if options.get("output") or options.get("into"):
         sqlscore.score(**options)
         return
-    # Printed only once whole, so that a pipeline never takes half a result for all of it.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "scores.csv"
-        sqlscore.score(**options, output=path)
-        with path.open("rb") as scores:
-            shutil.copyfileobj(scores, sys.stdout.buffer)
+    print_scores(options)
 
 
 @command(MODEL, _output("Where to write; else it is printed."), *flags(Export, Output))
@@ -200,7 +193,10 @@ def monitor(form: str, fail_on: str = "", part: str | None = None, report: str |
 
 
 def _saved(card: Card, output: str, report: str | None = None) -> Card:
-    card.save(output)
+    if click.get_current_context().get_parameter_source("output") == click.core.ParameterSource.DEFAULT:
+        save_keeping_earlier(card, Path(output))
+    else:
+        card.save(output)
     if report:
         sqlscore.report(card, report)
     return card

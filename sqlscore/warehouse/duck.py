@@ -2,14 +2,11 @@
 
 import os
 import re
-import secrets
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
 from threading import RLock
 from typing import Any
 
@@ -19,6 +16,7 @@ import numpy as np
 from sqlscore.errors import DatabaseError, SpecError
 from sqlscore.lazy import pa
 from sqlscore.model.options import Access
+from sqlscore.model.scratch import SCRATCH_REMEDY, scratch_folder
 from sqlscore.threads import awaited
 from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
@@ -50,7 +48,7 @@ class Duck(Engine):
         self.threads = access.threads or self.threads
         self.turn = RLock()
         self.owned = not isinstance(database, duckdb.DuckDBPyConnection)
-        self.scratch = Path(tempfile.gettempdir()) / f"sqlscore-{secrets.token_hex(8)}"  # made when first needed
+        self.scratch = scratch_folder()  # made when first needed
         self.temporaries: dict[Sql, Sql] = {}  # by their queries
         self._worker = ThreadPoolExecutor(1)  # its thread starts when first needed
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
@@ -86,6 +84,8 @@ class Duck(Engine):
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
             cause = " ".join(str(error).split("\n\n")[0].split()).rstrip(".")
+            if isinstance(error, duckdb.IOException) and self.scratch.name in cause:
+                cause += f". This work needs scratch space in {self.scratch.parent}. {SCRATCH_REMEDY}".rstrip(".")
             raise DatabaseError(f"DuckDB: {cause}.") from None
         except RuntimeError as error:
             if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C

@@ -1,9 +1,11 @@
 """Templates to SQL. Every value is quoted unless it is marked as Sql, so forgetting a filter is safe."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from sqlscore.warehouse.dialects import TEMPLATES, Dialect, Sql, comment
 
@@ -20,6 +22,25 @@ def macros(dialect: Dialect, template: str) -> Any:
     return _environment(dialect).get_template(f"{template}.sql.j2").module
 
 
+class _OptionalCache(jinja2.FileSystemBytecodeCache):
+    """Compiled templates save a fit about a sixth of a second, which is no reason to fail on a full disk."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _bytecode_cache() -> _OptionalCache | None:
+    try:
+        return _OptionalCache(pattern="sqlscore-%s.cache")
+    except (OSError, RuntimeError):  # how Jinja reports that it has no safe folder
+        return None
+
+
 @cache
 def _environment(dialect: Dialect) -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -28,7 +49,7 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         autoescape=True,  # so that what a macro returns counts as Sql
         # Taking the context keeps constants out of the compiled template, which all dialects share.
         finalize=jinja2.pass_context(lambda _, value: dialect.literal(value)),
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="sqlscore-%s.cache"),
+        bytecode_cache=_bytecode_cache(),
         trim_blocks=True,
         lstrip_blocks=True,
         extensions=["jinja2.ext.do"],
