@@ -18,9 +18,11 @@ from sqlscore.lazy import pa
 from sqlscore.model.options import Access
 from sqlscore.model.scratch import SCRATCH_REMEDY, scratch_folder
 from sqlscore.threads import awaited
+from sqlscore.warehouse.catalog import name_parts
 from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
 from sqlscore.warehouse.render import macros
+from sqlscore.warehouse.replacing import check_columns, check_features, replace_rows
 
 SMALL_RESULT = 50_000
 KINDS: dict[str, Any] = {
@@ -151,7 +153,33 @@ class Duck(Engine):
         return columns
 
     def create_table(self, name: Sql, query: Sql, replace: bool) -> None:
-        self.rows(self.statements.create_table(name, query, replace))
+        catalog = self.macros("macros/replace")
+        rows = self.rows(catalog.duckdb_features(name_parts(name, self.dialect))) if replace else []
+        if not (features := [feature for (feature,) in rows]):
+            self.rows(self.statements.create_table(name, query, replace))
+            return
+        check_features(name, features)
+        staged = self.temporary(query)
+        old, new = self.describe(name), self.describe(staged)
+        check_columns(name, features, old, new)
+        with self._transaction():
+            replace_rows(self.rows, self.dialect, name, staged, old, new)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """Our own, unless the caller has one open. A failure aborts theirs, since DuckDB has no savepoints."""
+        statements, endings = self.macros("macros/replace"), self.macros("macros/server")
+        if self.rows(statements.duckdb_transaction()) == self.rows(statements.duckdb_transaction()):
+            yield
+            return
+        try:
+            self.rows(statements.begin())
+            yield
+            self.rows(endings.commit(ours=True))
+        except BaseException:
+            with suppress(DatabaseError):
+                self.rows(endings.rollback(ours=True))
+            raise
 
     def register(self, table: "pa.Table") -> Sql:
         """The name under which queries can read an Arrow table."""

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from sqlscore.errors import DatabaseError
+from sqlscore.warehouse.catalog import name_parts
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.servers.dbapi import DbApi
 from sqlscore.warehouse.servers.server import Field
@@ -51,10 +52,33 @@ class MySql(DbApi):
         """The public description cannot tell text from bytes."""
         return [(field.name, _type(field)) for field in cursor._result.fields]
 
+    def features(self, name: Sql) -> list[str]:
+        table = name_parts(name, self.dialect)
+        features = [feature for (feature,) in self.run(self.replacing.mysql_features(table))]
+        if features and not self.run(self.replacing.mysql_has_transactions(table)):
+            features.append("no transactions")
+        return features
+
+    def refill(self, name: Sql, query: Sql, features: list[str]) -> None:
+        self.refuse_open_transaction()
+        staged = self.sibling(name)
+        with ExitStack() as cleanup:
+            cleanup.callback(self.tidy, self.statements.drop_table(staged))
+            self.run(self.statements.create_table(staged, query))
+            [(mode,)] = self.run(self.replacing.mysql_mode())
+            cleanup.callback(self.tidy, self.replacing.mysql_set_mode(mode))
+            # Otherwise a value that does not fit its column is cut short, with only a warning.
+            self.run(self.replacing.mysql_set_mode(f"{mode},STRICT_ALL_TABLES".lstrip(",")))
+            with self.transaction(self.replacing.begin(), ours=True, keep=True):
+                self.move_rows(staged, name, features)
+
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
+        self.refuse_open_transaction()
+        super().store(name, query, exists)
+
+    def refuse_open_transaction(self) -> None:
         if self.in_transaction():
             raise DatabaseError("Creating a table would commit this connection's open transaction. End that first.")
-        super().store(name, query, exists)
 
 
 def _type(field: Any) -> str:

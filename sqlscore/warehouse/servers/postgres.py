@@ -53,6 +53,17 @@ class Postgres(DbApi):
         while rows := self.run(self.statements.postgres_fetch(name, size)):
             yield rows
 
+    def features(self, name: Sql) -> list[str]:
+        return [feature for (feature,) in self.run(self.replacing.postgres_features(name))]
+
+    def refill(self, name: Sql, query: Sql, features: list[str]) -> None:
+        staged = self.sibling(name)
+        with self.begun(writes=True):
+            self.run(self.statements.create_table(staged, query))
+            self.run(self.replacing.postgres_lock(name))
+            self.move_rows(staged, name, features)
+            self.run(self.statements.drop_table(staged))
+
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
         new = self.sibling(name)  # readers keep the old table until the new one is full
         with self.begun(writes=True):

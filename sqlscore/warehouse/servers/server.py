@@ -8,12 +8,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from sqlscore.errors import DatabaseError, DataError
+from sqlscore.errors import DatabaseError, DataError, log
 from sqlscore.lazy import pa, sqlglot
 from sqlscore.threads import awaited
 from sqlscore.warehouse.dialects import Dialect, Sql, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
 from sqlscore.warehouse.names import nested
+from sqlscore.warehouse.replacing import check_columns, check_features, replace_rows
 from sqlscore.warehouse.servers.columns import arrow_batch, arrow_type, is_integer, kind_of
 from sqlscore.warehouse.servers.failures import translating
 
@@ -26,9 +27,12 @@ CANCEL_TRIES = 10  # a cancel that overtakes its statement is lost
 class Server(Engine):
     """`db` is what the user gave; `opened` closes what we opened on the way from that to `connection`."""
 
+    rounds = True  # a numeric column rounds what is stored in it to its type
+
     def __init__(self, connection: Any, dialect: Dialect, db: Any, opened: ExitStack) -> None:
         self.connection, self.dialect, self.db, self.opened = connection, dialect, db, opened
         self.statements = self.macros("macros/server")
+        self.replacing = self.macros("macros/replace")
         self.worker = ThreadPoolExecutor(1, "sqlscore")
         self.session: ExitStack | None = None
 
@@ -125,7 +129,10 @@ class Server(Engine):
 
     def describe(self, relation: Sql) -> list[Column]:
         with self.reading():
-            fields = self.fields(relation)
+            return self.columns(relation)
+
+    def columns(self, relation: Sql) -> list[Column]:
+        fields = self.fields(relation)
         for name, count in Counter(name for name, _ in fields).items():
             if count > 1:
                 raise DataError(f"The result has {count} columns named {name!r}. Rename one, or shorten a long name.")
@@ -138,8 +145,30 @@ class Server(Engine):
             exists = True
         if exists and not replace:
             raise DataError(f"The table {name} already exists. Add --replace, or choose another name.")
+        with self.reading():
+            features = self.features(name) if exists else []
         self.end_reading()
-        self.store(name, query, exists)
+        if features:
+            check_features(name, features)
+            self.refill(name, query, features)
+        else:
+            self.store(name, query, exists)
+
+    def features(self, name: Sql) -> list[str]:
+        """What a table has beyond its columns and rows, and would lose if it were dropped."""
+        log.warning("%s is replaced by a new plain table. Set its grants, partitions or other settings again.", name)
+        return []
+
+    def refill(self, name: Sql, query: Sql, features: list[str]) -> None:
+        """Keep the table and replace its rows, in one transaction. Needed wherever `features` can name any."""
+        raise NotImplementedError
+
+    def move_rows(self, staged: Sql, name: Sql, features: list[str]) -> None:
+        """The part of `refill` that all engines share."""
+        with translating(self.dialect.name, self.db):
+            old, new = self.columns(name), self.columns(staged)
+        check_columns(name, features, old, new, rounds=self.rounds)
+        replace_rows(self.run, self.dialect, name, staged, old, new)
 
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
         """Without transactions: fill a new table beside the old, swap their names, and undo each step on failure."""

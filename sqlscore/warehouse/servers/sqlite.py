@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from sqlscore.lazy import sqlglot
+from sqlscore.warehouse.catalog import name_parts
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.servers.dbapi import DbApi
 from sqlscore.warehouse.servers.failures import translating
@@ -16,6 +17,8 @@ DIGEST = "sqlscore_digest"
 
 
 class Sqlite(DbApi):
+    rounds = False
+
     def new_cursor(self) -> Any:
         cursor = self.connection.cursor()
         cursor.row_factory = None
@@ -53,6 +56,16 @@ class Sqlite(DbApi):
             for table in query.find_all(sqlglot.exp.Table):
                 types.update(self.run(self.statements.sqlite_declared(table.name, table.db or None)))
         return types
+
+    def features(self, name: Sql) -> list[str]:
+        return [feature for (feature,) in self.run(self.replacing.sqlite_features(name_parts(name, self.dialect)))]
+
+    def refill(self, name: Sql, query: Sql, features: list[str]) -> None:
+        staged = self.sibling(name)
+        with self.transaction(self.statements.savepoint(), ours=False, keep=True):
+            self.run(self.statements.create_table(staged, query))
+            self.move_rows(staged, name, features)
+            self.run(self.statements.drop_table(staged))
 
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
         """In place, since renaming a table would take its views along."""
