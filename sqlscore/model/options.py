@@ -77,6 +77,7 @@ class Export(Stability, frozen=True, kw_only=True):
     table: Annotated[str | None, doc("The table or SELECT that the SQL reads.")] = None
     as_: Annotated[Literal["view", "select", "table", "dbt", "check", "monitor", "pmml"], doc("The form.")] = "view"
     name: Annotated[str | None, doc("The view or table to create; by default TABLE_scored.")] = None
+    owner_rights: Annotated[bool, doc("Let a view read with its owner's rights and row policies.")] = False
 
 
 class Proof(Frozen, frozen=True, kw_only=True):

@@ -14,14 +14,18 @@ NAME = r"[\w -]+"
 CALL = re.compile(rf"""[{{\s]*(ref|source)\(\s*['"]({NAME})['"]\s*(?:,\s*['"]({NAME})['"]\s*)?\)[}}\s]*""")
 
 
-def dbt_model(card: Card, dialect: Dialect, output: Output, table: str, alias: str | None) -> str:
+def dbt_model(card: Card, dialect: Dialect, output: Output, table: str, alias: str | None, owner_rights: bool) -> str:
     if alias and not re.fullmatch(NAME, alias):
         raise SpecError(f"A dbt model takes its schema from the project. Give --name a bare name, not {alias!r}.")
     call = _call(table)
-    sql = render(dialect, "score/dbt", card=card, query=table_query(card, dialect, GAP, output))
+    query = table_query(card, dialect, GAP, output)
+    sql = render(dialect, "score/dbt", card=card, query=query, owner_rights=owner_rights)
     # Jinja would read these braces as the start of a tag, and a carriage return as a plain line end.
     escaped = re.sub(r"\{(?=[{%#])|\r", lambda found: _tag(repr(found[0])), str(sql))
-    config = f"{_tag(f'config(alias={alias!r})')}\n" if alias else ""
+    settings = [f"alias={alias!r}"] if alias else []
+    if dialect["dbt_invoker"] and not owner_rights:
+        settings.append(dialect["dbt_invoker"])
+    config = _tag(f"config({', '.join(settings)})") + "\n" if settings else ""
     return f"{config}{escaped.replace(GAP, _tag(call))}"
 
 

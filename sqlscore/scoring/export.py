@@ -12,6 +12,7 @@ from sqlscore.scoring.dbt import dbt_model
 from sqlscore.scoring.pmml import pmml_document
 from sqlscore.scoring.proof.check import check_query
 from sqlscore.scoring.query import named_inputs, table_query
+from sqlscore.warehouse.catalog import name_parts
 from sqlscore.warehouse.dialects import Dialect, Sql, find_dialect
 from sqlscore.warehouse.names import QUERY, may_read, relation, table_name
 from sqlscore.warehouse.render import render
@@ -22,12 +23,14 @@ def export(model: Model, **options: Any) -> str:
     wanted, output = parse_options(options, Export, Output)
     if wanted.as_ != "monitor" and (unused := [name for name in Stability.__struct_fields__ if name in options]):
         raise SpecError(f"{unused[0]} is an option of --as monitor alone. Leave it out.")
+    if wanted.owner_rights and wanted.as_ not in ("view", "monitor", "dbt"):
+        raise SpecError(f"--owner-rights is for a view, which --as {wanted.as_} does not make. Leave it out.")
     card, dialect = load(model), find_dialect(wanted.dialect)
     match wanted.as_:
         case "pmml":
             text = pmml_document(card, output)
         case "dbt":
-            text = dbt_model(card, dialect, output, wanted.table or "", wanted.name)
+            text = dbt_model(card, dialect, output, wanted.table or "", wanted.name, wanted.owner_rights)
         case "check":
             if wanted.table and not wanted.name:
                 log.warning(
@@ -39,7 +42,9 @@ def export(model: Model, **options: Any) -> str:
         case form:
             query = table_query(card, dialect, _source(wanted, dialect), output)
             name = None if form == "select" else _name(wanted, dialect, "scored")
-            text = render(dialect, "score/export", card=card, query=query, form=form, name=name)
+            text = render(
+                dialect, "score/export", card=card, query=query, form=form, name=name, owner_rights=wanted.owner_rights
+            )
     return f"{text}\n"
 
 
@@ -47,13 +52,14 @@ def _monitoring_view(card: Card, dialect: Dialect, wanted: Export) -> Sql:
     """The stability check with no Python: monitor's PSI and status, for each period and variable."""
     from sqlscore.stats.stability import chance_each, required_baselines
 
-    bases = required_baselines(card)
+    bases, source = required_baselines(card), _source(wanted, dialect)
     return render(
         dialect,
         "validate/view",
         card=card,
         options=wanted,
-        relation=_source(wanted, dialect),
+        relation=source,
+        table=name_parts(source, dialect) if dialect["instant_type"] and not QUERY.match(source) else None,
         name=_name(wanted, dialect, "monitor"),
         columns={column.name: column for column in named_inputs(card, dialect)},
         bases=bases,

@@ -23,16 +23,16 @@ PROJECT = {
 
 
 def compiled(model):
-    return jinja2.Template(model).render(ref=lambda name: name, source=lambda *names: ".".join(names))
+    return jinja2.Template(model).render(ref=str, source=lambda *names: ".".join(names), config=lambda **_: "")
 
 
 @pytest.mark.parametrize("dialect", dialect_names())
 def test_jinja_turns_the_model_into_the_plain_select_whatever_its_text_holds(dialect):
     card = card_of(*HARD.variables, grouped("{% if", {("{{{{", "a\r\nb", "{#", "%}{%"): 1}, 0, reference=0))
     options = {"dialect": dialect, "table": "loans", "reasons": 2, "points": True}
-    assert f"{compiled(sqlscore.export(card, as_='dbt', **options))};\n" == sqlscore.export(
-        card, as_="select", **options
-    )
+    model = compiled(sqlscore.export(card, as_="dbt", **options)).lstrip()
+    header, query = sqlscore.export(card, as_="select", **options).split("\n\n", 1)
+    assert model.startswith(header) and f"{model};\n".endswith(query)
 
 
 @pytest.mark.parametrize(
