@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from sqlscore.errors import DataError
+from sqlscore.errors import DataError, listed
 from sqlscore.fitting.sample import Sample
 from sqlscore.stats.decisions import shares
 from sqlscore.stats.grades import bandwidths, migration_p_values
 from sqlscore.validation.calibration import rating_cuts
+from sqlscore.validation.grouping import Grouping
+from sqlscore.validation.periods import time_order
 from sqlscore.validation.review import Review, percent, table
-from sqlscore.validation.rows import Grouping
-from sqlscore.validation.tally import Tally
+from sqlscore.validation.tally import OTHER, Tally
 
 LEFT = "(left)"
 
@@ -18,6 +19,13 @@ def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, gro
     periods = {name: tally.key for name, tally in groups.items() if tally.key is not None}
     if len(periods) < 2:
         raise DataError(f"Migration needs two periods, and {by.name!r} has {len(periods)}. Add rows, or drop --id.")
+    if not by.period and not time_order(periods, by.declared_order)[1]:
+        raise DataError(
+            f"Migration needs the periods' order in time, which {by.name!r} leaves open: {listed(periods, 4)}. "
+            "Give --by dates, labels with their year like 2024-03 or Q1 2024, or an ordered Categorical; or drop --id."
+        )
+    if OTHER in groups:
+        review.note(f"Migration leaves out the rows of {OTHER}, which belong to no one period.")
     steps = _count_moves(review, sample, id_, by, periods)
     stayers, accounts = steps[:, :, :-1], steps.sum(axis=(1, 2))
     rose, fell = np.tril(stayers, -1).sum(axis=(1, 2)), np.triu(stayers, 1).sum(axis=(1, 2))

@@ -16,11 +16,12 @@ from sqlscore.model.storage import Model, load
 from sqlscore.stats.stability import SCORE, Baseline, banded, required_baselines
 from sqlscore.validation.calibration import development_shares, rating_cuts
 from sqlscore.validation.drift import review_stability, spread
+from sqlscore.validation.grouping import grouping
 from sqlscore.validation.groups import review_outcomes
 from sqlscore.validation.migration import review_migration
 from sqlscore.validation.result import Result, worst
 from sqlscore.validation.review import Review, series, settings, table
-from sqlscore.validation.rows import grouping, read_rows
+from sqlscore.validation.rows import read_rows
 from sqlscore.validation.tally import Tally, count
 from sqlscore.warehouse.opening import open_source
 
@@ -38,7 +39,7 @@ def monitor(model: Model, data: Any, **options: Any) -> Result:
     review = Review("monitor", card, TABLES)
     with open_source(data, access, reading) as source:
         sample, spec = read_rows(source, card, checks, labelled_only=False)
-        by = grouping(source, checks)
+        by = grouping(source, checks, data)
         whole, groups = count(card, sample, by)
         if by and checks.id:
             review_migration(review, sample, checks.id, by, groups)

@@ -1,6 +1,5 @@
-"""Later data as a card reads it: its inputs, outcomes, weights and groups."""
+"""Later data as a card reads it: its inputs, outcomes and weights."""
 
-import re
 from collections.abc import Sequence
 
 from sqlscore.errors import DataError, log
@@ -8,24 +7,13 @@ from sqlscore.fitting.sample import Sample, label
 from sqlscore.model.bins import Bin, Variable
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
-from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql
-from sqlscore.warehouse.files import dates
 from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.source import Source
 
 PARTS = "validate/parts"
 UNLABELLED = 2
-ISO_DATE = r"\d{4}-\d\d-\d\d(?:[ T].*)?"
-
-
-class Grouping(Record, frozen=True):
-    """The segments or periods of a column."""
-
-    name: str
-    key: Sql
-    period: str | None = None  # None where the column's values are the groups
 
 
 def read_rows(source: Source, card: Card, checks: Checks, labelled_only: bool) -> tuple[Sample, Spec]:
@@ -73,31 +61,3 @@ def _inputs(source: Source, variables: Sequence[Variable], weight: str | None) -
         return sample
     weighted = source.replace(columns=source.columns | {columns[-1].name: columns[-1]})
     return sample.replace(source=weighted, weight=sample.sql.as_double(columns[-1]))
-
-
-def grouping(source: Source, checks: Checks) -> Grouping | None:
-    """Dates make periods, months unless the options say otherwise. Any other column's values are taken as they are."""
-    if not checks.by:
-        return None
-    column, local = source.find(checks.by), isinstance(source, Local)
-    dated = column.kind == "date"
-    if column.kind == "text":
-        found = source.engine.ask("validate/first", relation=source.relation, column=column)
-        dated = any(re.fullmatch(dates.DATE if local else ISO_DATE, text) for (text,) in found)
-    if local and (dated or checks.period):
-        try:
-            column = source.date_column(column.name)
-        except DataError as error:
-            if checks.period:
-                raise
-            log.warning("%s Its values are taken as labels.", error)  # weeks like 2024-37 only look like dates
-        dated = column.kind == "date"
-    if dated:
-        period = checks.period or "month"
-        return Grouping(column.name, source.engine.macros(PARTS).period_number(column, period), period)
-    if checks.period:
-        remedy = "give --date-format, like %Y%m%d" if local else "cast it to DATE"
-        raise DataError(f"Column {column.name!r} holds no dates to group. Leave --period out, or {remedy}.")
-    if column.kind == "other":
-        raise DataError(f"Column {column.name!r} has type {column.type}. Give --by a column of labels or dates.")
-    return Grouping(column.name, source.engine.macros("macros/split").label(column))

@@ -1,22 +1,24 @@
 """One scan of later rows: their counts by group, bin, score and outcome. All else is worked out from these."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from sqlscore.errors import DataError
+from sqlscore.errors import DataError, counted, log
 from sqlscore.fitting.sample import Sample
 from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
 from sqlscore.stats.ranking import ranked
 from sqlscore.stats.scores import Scores, pds_of
-from sqlscore.validation.rows import Grouping
+from sqlscore.validation.grouping import Grouping
+from sqlscore.validation.periods import PERIOD_SHAPES, time_order
 
-MOST_GROUPS = 200
-EVERYTHING, NO_GROUP = "all", "(missing)"
+MAX_GROUPS = 200
+MAX_POOLED_ROWS = 5  # a segment this small could identify someone, so it is not named
+EVERYTHING, NO_GROUP, OTHER = "all", "(missing)", "(other)"
+NAMED, POOLED, TOO_MANY = range(3)  # a group's state in validate/tally
 VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS = range(7)
 
 
@@ -33,42 +35,58 @@ class Tally(Scores, frozen=True):
 
 def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally, dict[str, Tally]]:
     """The tally of all rows, and of each group in order."""
-    found = sample.ask(
+    rows = sample.ask(
         "validate/tally",
         variables=[_missing_apart(variable) for variable in card.variables],
         bounds=card.bounds,
-        by=grouping and grouping.key,
-        period=grouping and grouping.period,
-        most=MOST_GROUPS + 1,
+        by=grouping,
+        max_groups=MAX_GROUPS,
+        max_pooled_rows=MAX_POOLED_ROWS,
+        period_shapes=PERIOD_SHAPES,
         points=any(variable.curve for variable in card.variables),
     )
-    places = defaultdict(list)
-    for place, row in enumerate(found):
-        places[row[:2]].append(place)
-    if grouping and len(places) > MOST_GROUPS:
+    if grouping and any(state == TOO_MANY for _, _, state, *_ in rows):
         what, remedy = (
             ("periods", "a longer --period") if grouping.period else ("values", "another --by, --period for dates")
         )
-        raise DataError(f"Column {grouping.name!r} has over {MOST_GROUPS} {what}. Choose {remedy}, or fewer rows.")
-    table = np.array([row[2:] for row in found], dtype=float).reshape(-1, 7)
+        raise DataError(f"Column {grouping.name!r} has over {MAX_GROUPS} {what}. Choose {remedy}, or fewer rows.")
+    table = np.array([row[3:] for row in rows], dtype=float).reshape(-1, 7)
     if unusable := int((table[:, ROWS] - table[:, USABLE])[table[:, VARIABLE] == 0].sum()):
         raise DataError(f"The weight is negative, missing or not a number in {unusable:,} rows. Mend or remove them.")
     if not table[:, WEIGHT].any():
-        cause = "Every row weighs 0" if found else "The data has no rows"
+        cause = "Every row weighs 0" if rows else "The data has no rows"
         raise DataError(f"{cause}. Check the file, table or query.")
 
     whole = _tally(card, table)
     if not grouping:
         return whole, {EVERYTHING: whole}
-    groups: dict[str, list[int]] = defaultdict(list)
+    return whole, _groups(card, grouping, rows, table)
+
+
+def _groups(card: Card, grouping: Grouping, rows: list[tuple[Any, ...]], table: np.ndarray) -> dict[str, Tally]:
+    """The named groups in order, then the pooled ones, then the rows with no value."""
+    places: dict[str, list[int]] = defaultdict(list)
     keys = {}
-    for key, period in sorted(places, key=lambda pair: _order(pair[0])):
-        name = NO_GROUP if key in (None, "") else period if grouping.period else value_text(key)
-        groups[name] += places[key, period]
-        keys[name] = None if name == NO_GROUP else key
-    return whole, {
-        name: _tally(card, table[own], keys[name]) for name, own in groups.items() if table[own, WEIGHT].any()
+    for place, (key, period, state, *_) in enumerate(rows):
+        if key in (None, ""):
+            name = OTHER if state == POOLED else NO_GROUP
+        else:
+            name = period if grouping.period else value_text(key)
+        places[name].append(place)
+        if name not in (OTHER, NO_GROUP):
+            keys[name] = key
+    names = sorted(keys, key=keys.__getitem__) if grouping.period else time_order(keys, grouping.declared_order)[0]
+    groups = {
+        name: _tally(card, table[places[name]], keys.get(name))
+        for name in [*names, OTHER, NO_GROUP]
+        if table[places[name], WEIGHT].any()
     }
+    if OTHER in groups and any(state == POOLED for _, _, state, *_ in rows):
+        log.warning(
+            "Values of %r that %d rows or fewer hold, or that are email addresses, are pooled as %s: %s.",
+            *(grouping.name, MAX_POOLED_ROWS, OTHER, counted(groups[OTHER].rows, "row")),
+        )
+    return groups
 
 
 def _missing_apart(variable: Variable) -> Variable:
@@ -76,15 +94,6 @@ def _missing_apart(variable: Variable) -> Variable:
     *bins, unseen = (one.replace(missing=False) for one in variable.bins)
     missing = Bin(kind="missing", missing=True, points=variable.points[variable.missing_index])
     return variable.replace(bins=(*bins, missing, unseen))
-
-
-def _order(key: Any) -> tuple[bool, float, str]:
-    """Numbers by size, texts as people read them (M2 before M10), and the missing last."""
-    if key in (None, ""):
-        return True, 0, ""
-    if not isinstance(key, str) or re.fullmatch(r"-?\d+(\.\d+)?", key):
-        return False, float(key), str(key)
-    return False, np.inf, re.sub(r"\d+", lambda digits: digits[0].zfill(20), key) + key
 
 
 def _tally(card: Card, table: np.ndarray, key: Any = None) -> Tally:

@@ -14,11 +14,12 @@ from sqlscore.validation.against import review_against
 from sqlscore.validation.calibration import review_calibration
 from sqlscore.validation.cutoffs import review_cutoff
 from sqlscore.validation.drift import review_stability
+from sqlscore.validation.grouping import grouping
 from sqlscore.validation.groups import review_segments
 from sqlscore.validation.ranking import development, review_ranking, score_rows
 from sqlscore.validation.result import Result
 from sqlscore.validation.review import Review, series, settings
-from sqlscore.validation.rows import grouping, read_rows
+from sqlscore.validation.rows import read_rows
 from sqlscore.validation.tally import EVERYTHING, Tally, count
 from sqlscore.validation.variables import review_variables
 from sqlscore.warehouse.opening import open_source
@@ -38,7 +39,7 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
     with open_source(data, access, reading) as source:
         sample, spec = read_rows(source, card, checks, labelled_only=True)
         other_inputs = source.inputs(other.variables) if other else []
-        by = grouping(source, checks)
+        by = grouping(source, checks, data)
         tally, groups = count(card, sample, by)
         if not tally.has_both_classes:
             lacking = "bads" if tally.goods.any() else "goods"
