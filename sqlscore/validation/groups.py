@@ -16,7 +16,7 @@ from sqlscore.validation.cutoffs import ILLUSTRATIVE, approved_at
 from sqlscore.validation.ranking import RANKING, development, fall_status, ranking_figures
 from sqlscore.validation.result import worst
 from sqlscore.validation.review import Review, flagged, judge, percent, series
-from sqlscore.validation.tally import NO_GROUP
+from sqlscore.validation.tally import NO_GROUP, OTHER
 
 CHECKS_EACH = 2  # of a group, when p-values allow for the number of checks
 LEAST_REFERENCE = 30  # rows of the segment that the others' approval rates are compared with
@@ -60,7 +60,9 @@ def _review_approvals(review: Review, groups: Groups, checks: Validation) -> dic
         name: one.weights[approved_at(review.card, one.totals, cutoff)].sum() / one.weight
         for name, one in groups.items()
     }
-    best = max(groups, key=lambda name: (groups[name].rows >= LEAST_REFERENCE and name != NO_GROUP, rates[name]))
+    best = max(
+        groups, key=lambda name: (groups[name].rows >= LEAST_REFERENCE and name not in (NO_GROUP, OTHER), rates[name])
+    )
     reference, rows = (rates[best] * groups[best].rows, groups[best].rows), {}
     for name, scores in groups.items():
         ratio, error = approval_ratio(rates[name] * scores.rows, scores.rows, *reference)

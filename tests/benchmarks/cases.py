@@ -87,9 +87,10 @@ def scoring(b):
 
     plain, theirs = run("score", keep=[]), long_optbinning(b)
     report("Score 1M", long_fit(b)["scoring"], theirs["scoring"], faster=5)
+    report("With the batch check, against without", plain, run("score", keep=[], accept_shift=True), within=1.15)
     report("With four reasons, against without", run("score", keep=[], reasons=4), plain, within=3)
     report("Validate 1M, against scoring", run("validate", imports=STATISTICS), plain, within=3)
-    report("Score one row, repeatedly", b.ours("score_rows", model=model, data=test), theirs["row"], faster=1)
+    report("Score one row, repeatedly", b.ours("score_rows", model=model, data=test), theirs["row"], faster=30)
     fewer = b.file(MILLION // 4, 50, TEST_SEED)
     large, little = (b.cli("score", model, data, "-o", b.output("scored.parquet")) for data in (test, fewer))
     checks = {"memory within 1.25x": large["peak_mb"] <= 1.25 * little["peak_mb"]}

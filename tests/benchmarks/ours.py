@@ -46,7 +46,7 @@ def fit(data, test=None, frame=False, save=None, imports=(), **options):
 
 def score_rows(model, data):
     card = sqlscore.load(model)
-    return each_row(lambda row: sqlscore.score(card, row), pd.read_parquet(data))
+    return each_row(lambda row: sqlscore.score(card, row), pd.read_parquet(data), as_dicts=True)
 
 
 def logged(command, arguments, reads, **options):

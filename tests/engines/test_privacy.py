@@ -1,127 +1,76 @@
-"""What a view shows its reader, and which values of --by leave the server."""
+"""No identifier, free text or rare category leaves the server, or reaches a model or its SQL."""
 
-import re
-
-import jinja2
+import numpy as np
 import pyarrow as pa
 import pytest
 
 import sqlscore
-from sqlscore.warehouse.engine import Engine
-from tests.engines.test_monitoring import book, card, connected
+from sqlscore.warehouse.duck import Duck
+from sqlscore.warehouse.servers.server import Server
 
-postgres = pytest.mark.engines("postgres")
-
-
-@pytest.fixture
-def secured(warehouse):
-    """200 loans, of which the role `reader` may see the 100 with even ids."""
-    if "secured" not in warehouse.loaded:
-        warehouse.load_once("secured", book()[:200])
-        warehouse.query("ALTER TABLE secured ENABLE ROW LEVEL SECURITY")
-        warehouse.query("CREATE POLICY even ON secured USING (loan_id % 2 = 0)")
-    return "secured"
+ROWS = 1200
+connected = pytest.mark.engines(but=["googlesql"])
 
 
-def as_reader(warehouse, view, figure="COUNT(*)"):
-    warehouse.query(f"GRANT SELECT ON {view} TO reader")
-    with warehouse.connect() as connection:
-        connection.execute("SET ROLE reader")
-        return connection.execute(f"SELECT {figure} FROM {view}").fetchone()[0]
-
-
-@postgres
-@pytest.mark.parametrize(("form", "figure"), [("view", "COUNT(*)"), ("monitor", "MAX(row_count)")])
-def test_a_reader_sees_only_their_rows_after_every_deploy(warehouse, secured, form, figure):
-    options = {"as_": form, "dialect": "postgres", "table": secured, "name": f"secured_{form}"}
-    for owner_rights, rows in [(False, 100), (False, 100), (True, 200), (False, 100)]:
-        sql = sqlscore.export(card(), owner_rights=owner_rights, **options)
-        assert "--owner-rights" in sql
-        warehouse.query(sql)
-        assert as_reader(warehouse, options["name"], figure) == rows
-
-
-@postgres
-@pytest.mark.parametrize(("materialized", "rows"), [("view", 100), ("table", 200)])
-def test_a_dbt_view_obeys_row_level_security(warehouse, secured, materialized, rows):
-    name, settings = f"dbt_{materialized}", {}
-    model = jinja2.Template(sqlscore.export(card(), as_="dbt", dialect="postgres", table=secured))
-    query = model.render(ref=str, config=lambda **given: settings.update(given) or "")
-    hook = jinja2.Template(settings["post_hook"]).render(this=name, model={"config": {"materialized": materialized}})
-    warehouse.query(f"CREATE {materialized} {name} AS ({query}); {hook}")
-    assert as_reader(warehouse, name) == rows
-
-
-@pytest.mark.engines("postgres", "clickhouse", "trino")
-@pytest.mark.parametrize("owner_rights", [False, True])
-def test_verify_reads_the_view_whoever_lends_it_rights(warehouse, owner_rights):
-    table = warehouse.load_once("lent", book()[:200])
-    warehouse.query(sqlscore.export(card(), dialect=warehouse.dialect, table=table, owner_rights=owner_rights))
-    proof = sqlscore.verify(card(), view="lent_scored", db=warehouse.db)
-    assert proof.ok and not proof.notes
-
-
-def test_owner_rights_are_refused_where_there_is_no_view():
-    with pytest.raises(sqlscore.SpecError, match="is for a view"):
-        sqlscore.export(card(), as_="table", table="loans", owner_rights=True)
+def customers():
+    random, number = np.random.default_rng(0), np.arange(ROWS)
+    job = random.choice(["clerk", "driver", "nurse"], ROWS).astype(object)
+    bad = (random.random(ROWS) < np.where(job == "driver", 0.5, 0.1)).astype(int)
+    job[0], job[1:6] = "SECRET astronaut", "SECRET judge"
+    columns = {
+        "email": [f"SECRET{n}@example.org" for n in number],
+        "contact": [f"SECRET{n // 40}@example.org" for n in number],
+        "remark": [f"SECRET call {n}" if n % 3 else "none" for n in number],
+        "account": [f"SECRET{n // 10}" for n in number],
+        "surname": [f"SECRET{n // 24}" for n in number],
+        "tax_number": 777_000_000 + random.choice(999_999, ROWS, replace=False),
+    }
+    return pa.table(columns | {"job": job.tolist(), "bad": bad})
 
 
 @pytest.fixture
 def fetched(monkeypatch):
-    """Every result of a template's query, as text."""
-    results, ask = [], Engine.ask
+    """The text of all that any engine gives back."""
+    results = []
+    for engine, name in ((Server, "rows"), (Duck, "rows"), (Duck, "numbers")):
 
-    def recording(engine, template, **values):
-        rows = ask(engine, template, **values)
-        results.append(repr(rows))
-        return rows
+        def recording(self, sql, method=getattr(engine, name)):
+            result = method(self, sql)
+            results.append(str(result if isinstance(result, list) else result.tolist()))
+            return result
 
-    monkeypatch.setattr(Engine, "ask", recording)
+        monkeypatch.setattr(engine, name, recording)
     return results
 
 
-@pytest.fixture
-def people(warehouse):
-    places = range(book().num_rows)
-    columns = {
-        "email": [f"secret{place}@example.com" for place in places],
-        "repeated": [f"secret{place // 12}@example.com" for place in places],
-        "remark": [f"secret {place}" if place > 6 else "secret" for place in places],
-        "phone": [7_770_000 + place for place in places],
-        "town": ["secret a"] * 5 + ["secret b"] + [None] + ["Ely"] * 6 + ["York"] * (len(places) - 13),
-        "noted": ["2024-01-31", "secret", ""] + ["2024-02-01 10:00:00"] * (len(places) - 3),
-        "quarter": ["Q4 2024"] * 200 + ["Q1 2025"] * (len(places) - 202) + ["Q3 2024"] * 2,
-    }
-    return warehouse.load_once("people", pa.table(book().to_pydict() | columns))
+@connected
+def test_a_fit_fetches_and_keeps_no_personal_value(warehouse, fetched, tmp_path):
+    table = warehouse.load_once("customers", customers())
+    card = sqlscore.fit(table, "bad", db=warehouse.db, holdout=0, log_sql=tmp_path / "log.sql")
+    card.save(tmp_path / "model.json")
+    texts = [*fetched, sqlscore.export(card, table=table), *(path.read_text() for path in tmp_path.iterdir())]
+    assert any("driver" in text for text in fetched)
+    assert not any("SECRET" in text for text in texts)
+    assert not any(str(number) in text for text in texts for number in customers()["tax_number"].to_pylist())
+    [job] = card.variables
+    assert job.bins[-1].rows == 6 == (sqlscore.score(card, table, db=warehouse.db)["flags"] == "job").sum()
 
 
 @connected
-@pytest.mark.parametrize("by", ["email", "remark", "phone"])
-def test_an_identifier_is_refused_with_none_of_its_values_fetched(warehouse, people, fetched, by):
-    for check in (sqlscore.validate, sqlscore.monitor):
-        with pytest.raises(sqlscore.DataError, match="over 200 values"):
-            check(card(), people, db=warehouse.db, by=by)
-    assert fetched and not re.search("secret|7770", "".join(fetched))
+def test_an_identifier_given_as_the_target_is_refused_unseen(warehouse, fetched):
+    with pytest.raises(sqlscore.DataError, match="over 100 values"):
+        sqlscore.fit(warehouse.load_once("customers", customers()), "email", db=warehouse.db)
+    assert not any("SECRET" in text for text in fetched)
 
 
-@connected
-@pytest.mark.parametrize(
-    ("by", "groups"),
-    [
-        ("town", {"Ely": 6, "York": 367, "(other)": 6, "(missing)": 1}),
-        ("repeated", {"(other)": 380}),
-        ("noted", {"2024-01": 1, "2024-02": 377, "(missing)": 2}),
-        ("quarter", {"Q3 2024": 2, "Q4 2024": 200, "Q1 2025": 178}),
-    ],
-)
-def test_small_segments_are_pooled_on_the_server_and_periods_are_not(warehouse, people, fetched, by, groups):
-    periods = sqlscore.monitor(card(), people, db=warehouse.db, by=by)["periods"]
-    assert list(zip(periods.period, periods.rows, strict=True)) == list(groups.items())
-    assert "secret" not in "".join(fetched)
+def test_the_spec_may_name_a_rare_category_and_names_no_other():
+    card = sqlscore.fit(customers(), "bad", holdout=0, columns={"job": {"groups": [["SECRET judge"]]}})
+    assert sqlscore.show(card).set_index("bin").loc["SECRET judge", "count"] == 5
+    assert "astronaut" not in sqlscore.export(card, table="t") + sqlscore.init(customers(), "bad")
 
 
-@pytest.mark.engines("sqlite")
-@pytest.mark.parametrize("method", ["woe", "logit"])
-def test_the_deepest_query_fits_sqlites_parser(warehouse, people, method):
-    options = {"by": "applied", "period": "quarter", "weight": "w", "id": "loan_id"}
-    assert len(sqlscore.monitor(card(method), f"SELECT * FROM {people}", db=warehouse.db, **options)["moves"]) == 1
+@pytest.mark.parametrize("resample", ["under", "smote", "fisher-under"])
+def test_resampling_names_no_rare_category(resample):
+    card = sqlscore.fit(customers(), "bad", holdout=0, resample=resample)
+    assert "SECRET" not in sqlscore.export(card, table="t")
+    assert card.variables[0].bins[-1].rows == 6

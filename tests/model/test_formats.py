@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
+from sqlscore.model.storage import FORMAT
 
 FORMAT_1 = Path(__file__).parent.parent / "fixtures" / "format-1"
 
@@ -21,7 +22,8 @@ def test_a_format_1_model_scores_as_it_did(name):
 @pytest.mark.parametrize("name", ["woe", "fisher"])
 def test_a_format_1_model_opens_whole(name, tmp_path):
     sqlscore.load(FORMAT_1 / f"{name}.json").save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads((FORMAT_1 / f"{name}.json").read_text())
+    saved = json.loads((FORMAT_1 / f"{name}.json").read_text())
+    assert json.loads((tmp_path / "again.json").read_text()) == saved | {"format": FORMAT}
 
 
 def test_a_format_1_spec_still_gives_its_bins(loans_csv):

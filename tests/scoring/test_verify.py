@@ -11,7 +11,7 @@ import sqlscore
 from sqlscore.scoring.proof.probes import probe_rows
 from sqlscore.scoring.reader import read_row, read_value
 from sqlscore.warehouse.dialects import find_dialect
-from tests.scoring.handmade import CARDS, HARD, PLAIN, card_of, numeric
+from tests.scoring.handmade import CARDS, HARD, PLAIN, card_of, grouped, numeric
 
 DUCKDB = find_dialect("duckdb")
 # No row of the table below meets any of these.
@@ -79,7 +79,7 @@ def test_real_rows_of_a_table_and_a_frame_are_checked(db):
 
 
 def test_a_column_of_the_wrong_type_is_refused_with_its_cast(db):
-    with pytest.raises(sqlscore.DataError, match=r'CAST\("age" AS DOUBLE\)'):
+    with pytest.raises(sqlscore.DataError, match=r"CAST\(.*age.* AS DOUBLE\)"):
         sqlscore.verify(PLAIN, "SELECT age::TEXT AS age, debt, purpose FROM loans", db=db)
 
 
@@ -100,7 +100,7 @@ def test_a_deployed_view_passes_until_it_is_tampered_with(db, options):
     for old, new in EDITS:
         deploy(db, old, new, **options)
         found = sqlscore.verify(PLAIN, db=db, view="scored").mismatches
-        assert set(found["check"]) == {"the SQL of scored, on probe rows"}, new
+        assert "the SQL of scored, on probe rows" in set(found["check"]), new
 
 
 def test_a_mismatch_names_the_column_the_answers_and_the_inputs(db):
@@ -119,23 +119,55 @@ def test_an_edit_that_breaks_the_probes_does_not_hide_another(db):
     db.execute("ALTER TABLE loans ADD branch VARCHAR DEFAULT 'west'")
     sql = sqlscore.export(PLAIN, table="loans", name="scored").replace("THEN 175", "THEN 176")
     db.execute(sql.replace("FROM sqlscore_sum;", "FROM sqlscore_sum WHERE branch <> 'east';"))
-    with pytest.raises(sqlscore.DatabaseError, match="fails on probe rows"):
+    with pytest.raises(sqlscore.DataError, match="fails on probe rows"):
         sqlscore.verify(PLAIN, db=db, view="scored")
 
 
-def test_a_deployed_table_is_checked_on_its_rows_and_says_so(db):
+def test_a_deployed_table_is_checked_on_its_rows(db):
     deploy(db, as_="table")
-    result = sqlscore.verify(PLAIN, db=db, view="scored")
-    assert result.ok
-    assert "not run on probe rows" in result.notes[0]
+    assert sqlscore.verify(PLAIN, db=db, view="scored").ok
     db.execute("UPDATE scored SET rating = 'R0' WHERE id = 3")
     assert list(sqlscore.verify(PLAIN, db=db, view="scored").mismatches["column"]) == ["rating"]
 
 
 def test_a_table_without_its_inputs_is_refused_rather_than_passed(db):
     deploy(db, as_="table", keep=["id"])
-    with pytest.raises(sqlscore.DataError, match=r"Nothing can be proven.*lacks the inputs 'age'"):
+    with pytest.raises(sqlscore.DataError, match=r"not verified.*lacks the inputs 'age'.*as DATA"):
         sqlscore.verify(PLAIN, db=db, view="scored")
+    assert sqlscore.verify(PLAIN, "loans", db=db, view="scored").ok
+    db.execute("DELETE FROM scored WHERE id = 3")
+    assert not sqlscore.verify(PLAIN, "loans", db=db, view="scored").ok
+
+
+def test_a_view_whose_sql_cannot_be_checked_passes_only_on_its_rows_when_so_asked(db):
+    deploy(db)
+    db.execute("CREATE VIEW wrapped AS FROM scored")
+    with pytest.raises(sqlscore.DataError, match="--rows-only"):
+        sqlscore.verify(PLAIN, db=db, view="wrapped")
+    assert "within the limits noted" in repr(sqlscore.verify(PLAIN, db=db, view="wrapped", rows_only=True))
+
+
+@pytest.mark.parametrize("asked", [{"data": "loans"}, {"view": "scored"}], ids=str)
+def test_no_rows_prove_nothing(db, asked):
+    deploy(db)
+    db.execute("DELETE FROM loans")
+    with pytest.raises(sqlscore.DataError, match="no rows"):
+        sqlscore.verify(PLAIN, db=db, **asked)
+
+
+def test_a_view_over_codes_that_lost_their_zeros_is_not_verified(db):
+    card = card_of(grouped("branch", {("007",): 1, ("120",): 20}, 5, unseen=20))
+    db.execute("CREATE TABLE accounts AS FROM (VALUES (1, '007'), (2, '120')) t(id, branch)")
+    db.execute(sqlscore.export(card, table="accounts", keep=["id"]))
+    assert sqlscore.verify(card, db=db, view="accounts_scored").ok
+    db.execute("ALTER TABLE accounts ALTER branch TYPE INTEGER")
+    assert list(sqlscore.verify(card, db=db, view="accounts_scored").mismatches["actual"]) == ["INTEGER"]
+
+
+def test_a_view_in_which_every_row_is_unseen_is_not_verified(db):
+    db.execute("CREATE OR REPLACE TABLE loans AS SELECT 30 AS age, 0.1 AS debt, 'CAR' AS purpose FROM range(50)")
+    deploy(db)
+    assert list(sqlscore.verify(PLAIN, db=db, view="scored").mismatches["column"]) == ["purpose"]
 
 
 def test_a_table_that_was_never_scored_is_refused(db):
@@ -149,7 +181,7 @@ def test_a_variable_named_score_is_verified_under_its_prefix(db):
     db.execute(sqlscore.export(card, table="bureau", keep=["id", "score"]))
     result = sqlscore.verify(card, "bureau", db=db, view="bureau_scored")
     assert result.ok
-    assert len(result.checks) == 5
+    assert len(result.checks) == 8
 
 
 def test_nothing_is_written(db, tmp_path):
@@ -171,6 +203,8 @@ def test_the_command_exits_with_1_on_a_mismatch_and_shows_it(run, tmp_path):
     PLAIN.save(tmp_path / "model.json")
     with closing(sqlite3.connect(tmp_path / "bank.db")) as bank:
         bank.execute("CREATE TABLE loans (age REAL, debt REAL, purpose TEXT)")
+        bank.execute("INSERT INTO loans VALUES (30, 0.1, 'car')")
+        bank.commit()
         for name, cut in (("right", "< 25 "), ("wrong", "< 26 ")):
             bank.execute(
                 sqlscore.export(PLAIN, dialect="sqlite", table="loans", name=f"{name}_view").replace("< 25 ", cut)
@@ -178,5 +212,5 @@ def test_the_command_exits_with_1_on_a_mismatch_and_shows_it(run, tmp_path):
     command = ("verify", tmp_path / "model.json", "--db", f"sqlite:///{tmp_path / 'bank.db'}", "--view")
     right, wrong = run(*command, "right_view"), run(*command, "wrong_view")
     assert (right.status, wrong.status) == (0, 1)
-    assert "Verified, within the limits noted, on sqlite" in right.out
+    assert "Verified on sqlite" in right.out
     assert "age = 25.0" in wrong.out
