@@ -45,6 +45,22 @@ def test_every_format_gives_the_same_card_and_scores(loans, card, tmp_path):
         assert sqlscore.score(card, data)["score"].tolist() == expected
 
 
+def test_a_saved_card_reads_a_file_as_its_fit_did(loans, tmp_path):
+    whole = loans.dropna().assign(x=lambda frame: (frame["x"] * 1000).round().astype(int))
+    path = tmp_path / "loans.tsv"
+    whole.assign(x=[f"{x:,}".replace(",", ".") for x in whole["x"]]).to_csv(path, sep="\t", index=False)
+    sqlscore.fit(path, target="bad", decimal=",").save(tmp_path / "model.json")
+    card = sqlscore.load(tmp_path / "model.json")
+    assert sqlscore.score(card, path)["score"].tolist() == sqlscore.score(card, whole)["score"].tolist()
+
+
+def test_a_card_of_fractions_scores_one_row_with_a_percent_sign(loans, tmp_path):
+    card = sqlscore.fit(loans.assign(x=loans["x"] / 100), target="bad", percent="fraction")
+    as_fraction, as_number = sqlscore.score(card, pd.DataFrame({"x": [0.05, 5], "town": "Bern"}))["score"]
+    for data in (written(tmp_path, "x,town\n5%,Bern\n"), pd.DataFrame({"x": ["5%"], "town": "Bern"})):
+        assert sqlscore.score(card, data)["score"].item() == as_fraction != as_number
+
+
 def test_columns_pass_through_scoring_as_they_were_written(card, tmp_path):
     lines = ["zip,x,town,note", "01000,83.70%,NA,1e3", '00750,n/a,Bern,"a,b"', ",oops, Köln ,TRUE"]
     sqlscore.score(card, written(tmp_path, "\n".join(lines)), output=tmp_path / "out.csv")

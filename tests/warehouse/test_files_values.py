@@ -2,8 +2,10 @@
 
 import math
 import random
+import re
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from sqlscore.errors import DataError
@@ -55,13 +57,14 @@ def test_a_spelling_of_a_number_reads_alike_in_a_fit_and_alone(column, text):
 
 
 @pytest.mark.parametrize("text", ["#DIV/0!", "18_25", "1-2", "1,2,3", "12 months", "0x1F", "-", "1.2.3"])
-def test_one_stray_text_leaves_a_column_numeric_and_is_reported(column, text):
+def test_one_unparseable_text_leaves_a_column_numeric_and_is_reported(column, text):
     path = column([*LATE, text])
     with opened(path) as source:
         typed = source.typed({})
         assert values(typed, typed.columns["x"]) == [*map(float, LATE), STRAY]
         assert (typed.columns["x"].stray, typed.columns["id"].stray) == (True, False)
-        assert f"1 non-numeric value, such as {text!r} on line 3002" in typed.notes[0]
+        named = ", such as #DIV/0!" if text == "#DIV/0!" else ""
+        assert f"1 non-numeric value{named} (the first on line 3002 of" in typed.notes[0]
     with opened(path) as source:
         [read] = source.inputs([variable("number")])
         assert (read.stray, values(source, read)[-1]) == (True, STRAY)
@@ -76,11 +79,9 @@ def test_missing_words_are_missing_among_numbers_and_are_counted(column):
         assert [one for one in scored(column([*cells, last])) if one is not None and not math.isnan(one)] == [1, 2, 3]
 
 
-def test_a_category_that_looks_missing_is_kept_where_the_card_knows_it(column):
-    path = column(["NA", "None", "ZA", "null"])
-    assert fitted(path)[0]["x"] == ["NA", "None", "ZA", "null"]
-    assert scored(path, "text", known=["NA", "ZA"]) == ["NA", "None", "ZA", None]
-    assert scored(path, "text", known=["ZA"]) == [None, "None", "ZA", None]
+def test_a_category_that_looks_missing_reaches_the_card_as_written(column):
+    cells = ["NA", "None", "ZA", "null"]
+    assert fitted(column(cells))[0]["x"] == scored(column(cells), "text", known=["NA", "ZA"]) == cells
 
 
 @pytest.mark.parametrize(
@@ -106,8 +107,8 @@ def test_a_type_comes_from_the_whole_column(column):
     assert fitted(column(["unknown"] * 600 + LATE))[0]["x"][599:602] == [STRAY, 0, 1]
 
 
-@pytest.mark.parametrize("late", ["7", "0.5", "-3", "1e3", "inf", "NA", ""])
-def test_a_fit_parses_bare_numbers_once(column, tmp_path, late):
+@pytest.mark.parametrize("late", ["7", "0.5", "-3", "1e3", "inf", "NA", "", "1.234"])
+def test_a_fit_parses_plain_numbers_once(column, tmp_path, late):
     with open_source(column([*LATE, late]), Access(log_sql=str(tmp_path / "log.sql")), Reading()) as source:
         assert source.typed({}).columns["x"].kind == "number"
         assert (tmp_path / "log.sql").read_text().count(source.files.view) == 2  # made, then read
@@ -125,7 +126,7 @@ def test_a_large_file_reads_alike_in_arrow(tmp_path, monkeypatch):
     notes = fitted(path)[1]
     monkeypatch.setattr("sqlscore.warehouse.files.text.LARGE_FILE", 0)
     assert fitted(path) == (expected, notes)
-    assert "'oops' on line 3003" in notes
+    assert "the first on line 3003" in notes
 
 
 def test_the_spec_can_insist_on_a_kind(column):
@@ -208,9 +209,64 @@ def test_booleans(column):
     assert scored(column(["True", "0", "yes", ""]), "boolean") == [True, False, True, None]
     with pytest.raises(DataError, match="'maybe' on line 3"):
         scored(column(["true", "maybe"]), "boolean")
+    assert scored(column(["true", "no"]), "boolean") == [True, False]
 
 
-DATES = "2018-01-31|2018/1/31|2018-01-31T10:00:00Z|31/01/2018|31.01.18|1/31/2018 9:30 PM|31-Jan-18|31JAN2018:00:00:00"
+@pytest.mark.parametrize("words", ["true false", "t f", "Yes NO", "y n", "1 false"])
+def test_a_column_of_boolean_words_feeds_a_numeric_variable(column, words):
+    cells = [*words.split(), "NA", ""]
+    assert scored(column(cells)) == scored(pd.DataFrame({"x": cells})) == [1, 0, None, None]
+
+
+def test_a_boolean_word_among_amounts_is_unparseable(column):
+    assert scored(column(["no", "250"])) == [STRAY, 250]
+
+
+def test_notes_quote_no_value(column, caplog):
+    for cells in ([*LATE, "Smith", "77.25", "88,75"], [*LATE[:9], *["Smith"] * 5]):
+        notes = fitted(column(cells))[1]
+        scored(column(cells))
+        assert "non-numeric" in notes
+        assert not any(value in notes + caplog.text for value in ("Smith", "77.25", "88,75"))
+
+
+@pytest.mark.parametrize(("mark", "sep"), [(".", ","), (",", ";")])
+def test_the_cast_and_the_patterns_agree_on_every_text(tmp_path, mark, sep):
+    """Each text is in a column that is cast, and the same column is surveyed and read by the patterns."""
+    generator = random.Random(3)
+    pieces = [*"0015", "234", "500", *".,.,-+e_ \t", "inf", "nan", "e3", "0x"]
+    texts = {"".join(generator.choices(pieces, k=generator.randint(1, 4))) for _ in range(90)}
+    texts |= {form.replace(".", mark) for form in ("1.500", " 1.500 ", "-1.234", "1.234e3", "0.234", "1234.500", "5.")}
+    texts |= {"-nan", "+-1", "1e", " 007", "1_0", "+inf"}
+    header = sep.join(f"x{place}" for place in range(len(texts)))
+    path = written(tmp_path, header + "\n" + sep.join(f'"{text}"' for text in sorted(texts)) + "\n")
+    with opened(path, sep=sep, skip=0) as source:
+        columns = list(source.columns.values())
+        cast = source.replace(guesses=dict.fromkeys(source.columns, mark)).survey_for_scoring(columns, {})
+        matched = source.survey(columns, {}, grouped=False)
+    assert sum(survey.plain_mark is not None for survey in cast.values()) > 15
+    for text, name in zip(sorted(texts), matched, strict=True):
+        for fact in ("marks", "ambiguous", "unparseable", "missing_words", "leading_zero"):
+            assert getattr(cast[name], fact) == getattr(matched[name], fact), (text, fact)
+
+
+def test_a_column_of_three_decimals_is_no_evidence_for_another(tmp_path):
+    path = written(tmp_path, "x\ty\n1,234\t1.234\n")
+    for read in (fitted, scored):
+        with pytest.raises(DataError, match="'1,234' on line 2"):
+            read(path)
+    assert fitted(path, decimal=",")[0] == {"x": [1.234], "y": [1234]}
+
+
+def test_a_late_decimal_comma_settles_a_column_that_looked_plain(tmp_path):
+    path = written(tmp_path, "x\ty\n" + "1.500\t1\n" * 3000 + "2.500\t0,5\n")
+    assert fitted(path)[0]["x"][-2:] == [1500, 2500]
+    with pytest.raises(DataError, match="--decimal"):  # alone, the first row would be 1.5
+        scored(path)
+    assert scored(path, decimal=",")[-2:] == [1500, 2500]
+
+
+DATES = "2018-01-31|2018/1/31|2018-01-31T10:00:00Z|31/01/2018|31.01.2018|1/31/2018 9:30 PM|31-Jan-18|31JAN2018:00:00:00"
 
 
 @pytest.mark.parametrize("text", [*DATES.split("|"), "January 31, 2018", "Jan-2018", "Jan-18", "2018-01", "01/2018"])
@@ -243,6 +299,52 @@ def test_periods_may_be_numbers_and_other_text_is_refused(column):
         source.date_column("x")
 
 
-def test_an_accent_stored_apart_from_its_letter_meets_its_category(column):
-    assert scored(column(["Ko\u0308ln"]), "text", known=["Köln"]) == ["Köln"]
-    assert scored(column(["Ko\u0308ln"]), "text", known=["Ko\u0308ln"]) == ["Ko\u0308ln"]
+@pytest.mark.parametrize("sep", "-/.")
+@pytest.mark.parametrize("time", ["", " 23:30"])
+def test_a_two_digit_year_that_may_be_first_asks_for_a_format_that_works(column, sep, time):
+    path = column([text.replace("-", sep) + time for text in ("24-01-31", "24-03-15")])
+    with opened(path) as source:
+        for stage in (source, source.typed({})):
+            with pytest.raises(DataError, match="--date-format") as error:
+                stage.date_column("x")
+    day_first, year_first = re.findall(r"%\w.%\w.%\w", str(error.value))
+    assert dates(path, date_format=year_first) == [date(2024, 1, 31), date(2024, 3, 15)]
+    assert dates(path, date_format=day_first) == [date(2031, 1, 24), date(2015, 3, 24)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["24-01-31", "99-12-01"], date(2024, 1, 31)),
+        (["24/01/31", "00/02/03"], date(2024, 1, 31)),
+        (["24.01.31", "31.04.05"], date(2024, 1, 31)),  # April has no 31st
+        (["24-01-31", "13-02-99"], date(2031, 1, 24)),
+        (["24/01/31", "5/1/31"], date(2031, 1, 24)),
+        (["01/24/31", "01/02/03"], date(2031, 1, 24)),
+        (["24-01-24"], date(2024, 1, 24)),
+    ],
+)
+def test_the_values_may_show_where_a_two_digit_year_is(column, cells, expected):
+    assert dates(column(cells))[0] == expected
+
+
+@pytest.mark.parametrize("zone", ["+14:00", "-1100", "+01", "Z", " +02:00"])
+@pytest.mark.parametrize("date_format", [None, "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S%z"])
+def test_a_timestamp_with_an_offset_keeps_its_written_date(column, zone, date_format):
+    path = column([f"2024-03-01T00:00:00{zone}", f"2024-03-31T23:59:59{zone}"])
+    assert dates(path, date_format=date_format) == [date(2024, 3, 1), date(2024, 3, 31)]
+
+
+def test_a_format_reads_dates_that_are_refused_without_it(column):
+    path = column(["2018 day 31"])
+    with pytest.raises(DataError, match="give --date-format"):
+        dates(path)
+    with pytest.raises(DataError, match="Check --date-format"):
+        dates(path, date_format="%Y-%j")
+    assert dates(path, date_format="%Y day %j") == [date(2018, 1, 31)]
+
+
+def dates(path, **reading):
+    with opened(path, **reading) as source:
+        typed = source.typed({})
+        return values(typed, typed.date_column("x"))

@@ -1,8 +1,9 @@
-"""The spellings of dates that are read without --date-format."""
+"""The spellings of dates, times and zones."""
 
 _NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
 _YEAR = r"(?:\d\d|\d{4})"
 TIME = r"[ T:]\d\d?:\d\d.*$"
+ZONE = r"([T:]\d+(?:\.\d+)?(?: ?[AP]M)?) ?(?:[-+]\d\d(?::?\d\d)?|[A-Za-z][\w/]*)"  # the group is the end of the time
 DATE = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?[-/]\d{{4}}"
     rf"|(?:\d\d?[-/. ]*)?{_NAME}[-/. ]*(?:\d\d?[-/, ]+)?{_YEAR}|\d{{4}}[-/ ]{_NAME}(?:[-/ ]\d\d?)?)(?:{TIME})?"
@@ -26,5 +27,10 @@ _SURE = [
     "%Y-%b-%d",
     "%Y-%b",
 ]
-DAY_FIRST = _formats("%d-%m-%Y") + _SURE
-MONTH_FIRST = _formats("%m-%d-%Y") + _SURE
+# The formats for each order of a date that is all digits.
+ORDERS = {
+    "dmy": _formats("%d-%m-%Y") + _SURE,
+    "mdy": _formats("%m-%d-%Y") + _SURE,
+    "ymd": ["%y-%m-%d", *_SURE],
+}
+NOT_YEAR_FIRST = r"^\d-\d+-"  # %y would take the 5 of 5/1/18 for 2005

@@ -1,35 +1,35 @@
 """Text files as a source: raw text that streams for scoring, or one stored table for a fit.
 
-Most numbers are bare, and a cast reads them far faster than a survey. So the first rows suggest which columns to
-cast, the whole column must bear that out, and `Local` reads every other column from its text.
+Most numbers are plain, and a cast reads them far faster than patterns do. So the columns whose first rows look plain
+are cast and surveyed in one pass. That guess decides only the speed: `Local` settles kinds and decimal marks from the
+surveys, and a column that the cast cannot serve is read from its text.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence, Set
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlscore.errors import DatabaseError, DataError, listed
-from sqlscore.model.bins import Variable
 from sqlscore.model.options import Reading
-from sqlscore.model.records import Record
 from sqlscore.model.values import MISSING_WORDS
 from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.files.cells import QUERIES, Letters
 from sqlscore.warehouse.files.delimited import Delimited
 from sqlscore.warehouse.files.headers import POSITION, empty_note
-from sqlscore.warehouse.files.local import QUERIES, VALUES, Local, literal_path, missing_note
-from sqlscore.warehouse.files.numbers import bare_marks
+from sqlscore.warehouse.files.local import Local, literal_path
+from sqlscore.warehouse.files.numbers import Survey
 from sqlscore.warehouse.render import macros
 
 T = TypeVar("T")
 TEXT: Any = macros(Duck.dialect, "read/text")
-LARGEST_BARE = 1e15  # anything larger is STRAY, or may be an identifier with more digits than a double holds
 FEW_VALUES = 10_000
 LARGE_FILE = 2**25  # bytes, from which Arrow repays its import
 WIDE_FILE = 300  # columns, from which Arrow's cost for each scan outweighs its gain
-MOST_GROWTH = 8  # a digit and its separator become eight bytes, and a table may be held twice
+MAX_GROWTH = 9  # a digit and its separator become nine bytes, and a table may be held twice
 
 
 class Files:
@@ -53,7 +53,7 @@ class Files:
         """Keep a result, with its `rowid`. Arrow takes rows sooner than DuckDB's table, but cannot spill to disk."""
         size = sum(part.readable.stat().st_size for part in self.parts)
         is_long = size > LARGE_FILE and len(self.parts[0].names) < WIDE_FILE
-        if is_long and size * MOST_GROWTH < self.engine.memory:
+        if is_long and size * MAX_GROWTH < self.engine.memory:
             rows = self.engine.table(query)
             [row_ids] = self.engine.table(TEXT.row_ids(len(rows))).columns
             self.engine.connection.register(table, rows.append_column("rowid", row_ids))
@@ -79,82 +79,90 @@ class Files:
         self.engine.rows(TEXT.view(self.view, runs, len(places)))
 
 
-class Bare(Record, frozen=True):
-    """What a cast made of a whole column: its decimal mark, and how many values it has of each sort."""
-
-    mark: str
-    missing_words: int
-    fractions: int
-    large: int  # beyond FEW_VALUES, or missing words
-    huge: int
-
-
 class TextFile(Local, frozen=True, kw_only=True):
     """Every column is its raw text. `typed` and `inputs` read to the end, so a fault stops the work with its line."""
 
     files: Files
-    guesses: Mapping[str, str]  # the decimal mark of each column whose first rows are bare numbers
+    guesses: Mapping[str, str]  # the decimal mark to try a cast with, for each column whose first rows look plain
 
-    def typed(self, kinds: Mapping[str, str]) -> Local:  # type: ignore[override]
-        wanted, table = self.by_column(kinds), scratch_name()
+    def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Local:  # type: ignore[override]
+        wanted, declared, table = self.by_column(kinds), self.by_column(letters or {}), scratch_name()
         guesses = {name: mark for name, mark in self.guesses.items() if wanted.get(name) != "text"}
-        self.files.scan(lambda: self.files.store(table, self._cast(guesses)))
-        empty, bare = self._confirm(table, guesses)
-        if len(bare) < len(guesses):
-            self.files.store(table, self._cast({name: guesses[name] for name in bare}))
-
-        stored = Local(
-            self.engine,
-            TEXT.without_empty(table),
-            self.columns | {name: _stored(self.columns[name], found) for name, found in bare.items()},
-            notes=(*self.notes, *_notes(empty, bare)),
-            reading=self.reading,
-            locate=self.locate,
-            unsettled=True,
-            sep=self.sep,
-            marks=_shown(bare),
-        )
-        typed = stored.typed(kinds)
+        stored, surveys, empty = self._store(table, guesses, wanted, declared)
+        typed = stored.settled(surveys, wanted, declared)
+        numbers = {name: column for name, column in typed.columns.items() if column.kind == "number"}
+        plain = {name: column for name, column in numbers.items() if surveys[name].plain_mark}
+        columns = typed.columns | self._mark_integers(stored.relation, plain)
 
         # Numbers in other spellings are converted once, and not in each of a fit's scans.
-        spelled = {name: one for name, one in typed.columns.items() if one.kind == "number" and name not in bare}
+        spelled = {name: column for name, column in numbers.items() if name not in plain}
         if spelled or empty:
             fields = [(spelled.get(name, text).sql, text.sql) for name, text in self.columns.items()]
             self.files.store(table, TEXT.select(stored.relation, fields))
-        columns = typed.columns | {name: one.replace(sql=self.columns[name].sql) for name, one in spelled.items()}
+        columns |= {name: column.replace(sql=self.columns[name].sql) for name, column in spelled.items()}
         return typed.replace(relation=TEXT.numbered(table, POSITION), columns=columns, position=Sql(POSITION))
 
-    def inputs(self, variables: Iterable[Variable]) -> list[Column]:
-        variables = list(variables)
-        names = {self.find(variable.name).name for variable in variables if variable.kind == "number"}
-        # Only a survey finds the values that would be read otherwise if they stood alone.
-        doubtful = "," if self.sep == "," and not self.reading.decimal else None
-        guesses = {name: mark for name, mark in self.guesses.items() if name in names and mark != doubtful}
-        empty, bare = self.files.scan(lambda: self._confirm(self._cast(guesses), guesses))
-        for note in _notes(empty, bare):
+    def survey_for_scoring(self, columns: Sequence[Column], letters: Letters) -> dict[str, Survey]:
+        guesses = {column.name: self.guesses[column.name] for column in columns if column.name in self.guesses}
+        empty, plain = self.files.scan(lambda: self._survey_plain(self._cast(guesses), guesses))
+        for note in empty_note(empty):
             self.warn(note)
-        numbers = {
-            name: Column(name, "number", "DOUBLE", VALUES.double(self.columns[name].sql, found.mark))
-            for name, found in bare.items()
-        }
-        marks = _shown(bare) | {mark for mark in self.guesses.values() if mark and mark != _usual_mark(self.sep)}
-        return Local.inputs(self.replace(columns=self.columns | numbers, marks=marks), variables)
+        return plain | self.survey([column for column in columns if column.name not in plain], letters, grouped=False)
+
+    def _store(
+        self, table: Sql, guesses: Mapping[str, str], wanted: Mapping[str, str], declared: Letters
+    ) -> tuple[Local, dict[str, Survey], int]:
+        """The stored rows, their surveys and the count of empty rows. A wrong guess costs another pass."""
+        self.files.scan(lambda: self.files.store(table, self._cast(guesses)))
+        empty, plain = self._survey_plain(table, guesses)
+        if len(plain) == len(guesses):
+            stored = Local(
+                self.engine,
+                TEXT.without_empty(table),
+                self.columns | {name: self.columns[name].replace(kind="number") for name in plain},
+                notes=(*self.notes, *empty_note(empty)),
+                reading=self.reading,
+                locate=self.locate,
+                unsettled=True,
+                sep=self.sep,
+            )
+            surveys = plain | stored.survey_for_fit(wanted, declared)
+            marks = stored.marks(surveys, wanted)
+            plain = {name: survey for name, survey in plain.items() if survey.is_cast_by(marks.for_fit(survey))}
+            if len(plain) == len(guesses):
+                return stored, surveys, empty
+        return self._store(table, {name: guesses[name] for name in plain}, wanted, declared)
 
     def _cast(self, guesses: Mapping[str, str]) -> Sql:
         marks = [(column.sql, guesses.get(name)) for name, column in self.columns.items()]
         return TEXT.cast(self.files.view, marks, MISSING_WORDS)
 
-    def _confirm(self, cast: Sql, guesses: Mapping[str, str]) -> tuple[int, dict[str, Bare]]:
-        """The count of empty rows, and the columns that are bare numbers throughout."""
-        fields = [self.columns[name].sql for name in guesses]
-        [(empty, *counts)] = self.engine.rows(TEXT.ranges(cast, fields, FEW_VALUES, LARGEST_BARE))
-        found = {name: Bare(guesses[name], *(n or 0 for n in own)) for name, own in zip(guesses, counts, strict=True)}
-        return empty or 0, {name: one for name, one in found.items() if not one.huge}
+    def _survey_plain(self, cast: Sql, guesses: Mapping[str, str]) -> tuple[int, dict[str, Survey]]:
+        """The count of empty rows, and the surveys of the columns that are plain numbers throughout."""
+        [(empty, *columns)] = self.engine.rows(TEXT.survey(cast, [self.columns[name].sql for name in guesses]))
+        surveys = {}
+        for (name, mark), (has_other, shows_mark, is_ambiguous, words) in zip(guesses.items(), columns, strict=True):
+            if not has_other:
+                surveys[name] = Survey(
+                    missing_words=words or 0,
+                    marks=mark if shows_mark else "",
+                    ambiguous=mark if is_ambiguous else "",
+                    plain_mark=mark,
+                )
+        return empty or 0, surveys
+
+    def _mark_integers(self, relation: Sql, columns: Mapping[str, Column]) -> dict[str, Column]:
+        if not columns:
+            return {}
+        [counts] = self.engine.rows(
+            TEXT.count_irregular(relation, [column.sql for column in columns.values()], FEW_VALUES)
+        )
+        return {name: columns[name].replace(integer=not count) for name, count in zip(columns, counts, strict=True)}
 
 
 def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> TextFile:
     first, *others = (Delimited(engine, path, name, reading) for name, path in paths.items())
-    guesses = bare_marks(first.head, reading.decimal, _usual_mark(first.sep))
+    marks = ",." if reading.decimal == "," or first.sep == ";" else ".,"
     files = Files(engine, [first, *others])
     columns = {name: Column(name, "text", "VARCHAR", Sql(f"c{index}")) for index, name in enumerate(first.names)}
     # Spreadsheets leave columns with no name and no values beside a table.
@@ -172,24 +180,15 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
         unsettled=True,
         sep=first.sep,
         files=files,
-        guesses={name: mark for name, mark in guesses.items() if name in columns},
+        guesses={name: mark for name in columns if (mark := _guess(first.head[name], marks))},
     )
 
 
-def _stored(text: Column, found: Bare) -> Column:
-    sql = VALUES.without_nan(text.sql) if found.missing_words else text.sql
-    return Column(
-        text.name, "number", "DOUBLE", sql, integer=not found.fractions and found.large == found.missing_words
-    )
-
-
-def _usual_mark(sep: str | None) -> str:
-    return "" if sep == ";" else "."
-
-
-def _shown(bare: Mapping[str, Bare]) -> frozenset[str]:
-    return frozenset(found.mark for found in bare.values() if found.mark and found.fractions)
-
-
-def _notes(empty: int, bare: Mapping[str, Bare]) -> list[str]:
-    return empty_note(empty) + missing_note({name: found.missing_words for name, found in bare.items()})
+def _guess(cells: Set[str], marks: str) -> str | None:
+    """The first of the marks with which the cells look like plain numbers."""
+    text = "\n".join(cell for raw in cells if (cell := raw.strip(" ")) and cell.lower() not in MISSING_WORDS)
+    for mark in marks:
+        number = rf"-?(?:0|[1-9]\d{{0,14}})(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"
+        if re.fullmatch(rf"(?:{number}(?:\n|\Z))*+", text, re.ASCII):
+            return mark
+    return None

@@ -1,0 +1,98 @@
+"""A surveyed column of text as numbers, and the notes on any reading that could surprise."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlscore.errors import DataError, counted
+from sqlscore.model.bins import Notation, Variable
+from sqlscore.model.values import LETTER_CODES, MISSING_WORDS
+from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.files.cells import QUERIES, VALUES, Cells
+from sqlscore.warehouse.files.numbers import SPELLINGS, Survey
+from sqlscore.warehouse.render import STRAY
+
+
+def required_mark(source: Cells, column: Column, mark: str | None) -> str:
+    if mark is None:
+        example = source.example(column.sql, QUERIES.ambiguous(column.sql, SPELLINGS))
+        raise DataError(
+            f"Column {column.name!r} has {example}, which may hold decimals or thousands. "
+            "Give the decimal mark: --decimal '.' or --decimal ','."
+        )
+    return mark
+
+
+def as_numbers(column: Column, survey: Survey, mark: str, percent: str | None, declared: Sequence[str]) -> Column:
+    """A plain column needs only the first branch of `number`, the cast, which a fit has stored already."""
+    if survey.is_cast_by(mark):
+        sql = column.sql if column.kind == "number" else VALUES.double(column.sql, survey.plain_mark)
+        sql = VALUES.without_nan(sql) if survey.missing_words else sql
+    else:
+        sql = _number(column, survey, mark, percent, declared)
+    return Column(column.name, "number", "DOUBLE", sql, stray=survey.unparseable > 0, letters=tuple(survey.letters))
+
+
+def in_percent(column: Column, percent: str | None) -> Column:
+    """A workbook's cell that shows 45% holds 0.45. Where 45% means 45, it is read as that."""
+    if (column.kind, column.notation.percent, percent) != ("number", "fraction", "number"):
+        return column
+    sql = VALUES.shifted(VALUES.cast(column.sql, "DOUBLE"), 2)
+    return column.replace(type="DOUBLE", sql=sql, notation=column.notation.replace(percent="number"))
+
+
+def with_letters(column: Column, listed: Sequence[str]) -> Column:
+    """A special missing value that the card does not list is an ordinary missing value."""
+    codes = [LETTER_CODES[letter] for letter in column.letters if letter not in listed]
+    if not codes:
+        return column
+    letters = tuple(letter for letter in column.letters if letter in listed)
+    return column.replace(sql=VALUES.without(column.sql, codes), letters=letters)
+
+
+def check_percent(source: Cells, variable: Variable, text: Column, number: Column) -> None:
+    """A spreadsheet saves 0.837 as 83.7%, which would land in the top bin of a card that knows fractions."""
+    top = max(map(abs, variable.cuts), default=0)
+    if 0 < top <= 2 and (example := source.example(text.sql, QUERIES.over(text.sql, number.sql, 10 * top))):
+        raise DataError(
+            f"Column {text.name!r} has {example}, but the card's cuts end at {top:g}. "
+            "Say what 5% means: --percent fraction for 0.05, or --percent number for 5."
+        )
+
+
+def number_notes(
+    source: Cells, column: Column, survey: Survey, mark: str, known: Notation, declared: Sequence[str]
+) -> Iterator[str]:
+    """`known` is what the options or the card settle, which needs no note."""
+    name = f"Column {column.name!r}"
+    if survey.unparseable:
+        yield f"{name} is read as numbers. It has {unparseable(source, column, survey, declared)}, taken as unseen."
+    if survey.percent and not known.percent:
+        yield f"{name}: 5% is read as 5. For 0.05, give --percent fraction."
+    thousands = "," if mark == "." else "."
+    if thousands in survey.ambiguous and not (known.decimal or survey.marks):
+        yield f"{name}: 1{thousands}234 is read as 1234. If those are decimals, give --decimal '{thousands}'."
+    if len(survey.marks) > 1:
+        yield f"{name} has both decimal points and decimal commas. Each number is read by its own mark."
+
+
+def unparseable(source: Cells, column: Column, survey: Survey, declared: Sequence[str]) -> str:
+    """How much text is among the numbers, and where it starts."""
+    place = source.place(column.sql, QUERIES.equals(_number(column, survey, ".", None, declared), STRAY))
+    code = f", such as {survey.error_code}" if survey.error_code else ""
+    return f"{counted(survey.unparseable, 'non-numeric value')}{code} (the first on {place})"
+
+
+def missing_note(surveys: Mapping[str, Survey]) -> list[str]:
+    counts = {name: survey.missing_words for name, survey in surveys.items() if survey.missing_words}
+    places = [f"{name!r} ({count:,})" for name, count in counts.items()]
+    where = ", ".join(places[:5]) + (f" and {len(places) - 5} more" if len(places) > 5 else "")
+    return [f"Read {counted(sum(counts.values()), 'word')} like NA as missing, in {where}."] if counts else []
+
+
+def _number(column: Column, survey: Survey, mark: str, percent: str | None, declared: Sequence[str]) -> Sql:
+    letters = [
+        ((letter, letter.removeprefix(".")) if letter in declared else (letter,), LETTER_CODES[letter])
+        for letter in survey.letters
+    ]
+    fraction = survey.percent and percent == "fraction"
+    return VALUES.number(column.sql, mark, SPELLINGS, MISSING_WORDS, fraction, letters)
