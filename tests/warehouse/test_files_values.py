@@ -258,6 +258,11 @@ def test_a_column_of_three_decimals_is_no_evidence_for_another(tmp_path):
     assert fitted(path, decimal=",")[0] == {"x": [1.234], "y": [1234]}
 
 
+def test_the_given_mark_overrules_a_column_that_looks_plain(column):
+    assert fitted(column(["0.5", "1.500"]), decimal=",")[0]["x"] == [0.5, 1500]
+    assert fitted(column(["0,5", "1,500"], ";"), decimal=".")[0]["x"] == [0.5, 1500]
+
+
 def test_a_late_decimal_comma_settles_a_column_that_looked_plain(tmp_path):
     path = written(tmp_path, "x\ty\n" + "1.500\t1\n" * 3000 + "2.500\t0,5\n")
     assert fitted(path)[0]["x"][-2:] == [1500, 2500]

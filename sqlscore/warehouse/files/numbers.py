@@ -1,5 +1,6 @@
 """Numbers written as text: the spellings that count, and what a whole column of text holds."""
 
+import re
 from collections.abc import Sequence
 
 from sqlscore.model.records import Record
@@ -27,6 +28,11 @@ def _spelling(mark: str, thousands: str) -> str:
 SPELLINGS = {".": _spelling(r"\.", ","), ",": _spelling(",", r"\.")}
 ERROR_CODES = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")  # of spreadsheets
 MAX_UNPARSEABLE_SHARE = 0.02
+
+
+def shows_mark(text: str, mark: str) -> bool:
+    """Whether the text is a number with this decimal mark only."""
+    return [sign for sign, pattern in SPELLINGS.items() if re.fullmatch(pattern, text.strip(" "))] == [mark]
 
 
 class Survey(Record, frozen=True):

@@ -21,7 +21,7 @@ from sqlscore.warehouse.files.cells import QUERIES, Letters
 from sqlscore.warehouse.files.delimited import Delimited
 from sqlscore.warehouse.files.headers import POSITION, empty_note
 from sqlscore.warehouse.files.local import Local, literal_path
-from sqlscore.warehouse.files.numbers import Survey
+from sqlscore.warehouse.files.numbers import Survey, shows_mark
 from sqlscore.warehouse.render import macros
 
 T = TypeVar("T")
@@ -84,6 +84,7 @@ class TextFile(Local, frozen=True, kw_only=True):
 
     files: Files
     guesses: Mapping[str, str]  # the decimal mark to try a cast with, for each column whose first rows look plain
+    shown: frozenset[str]  # those whose first rows show that mark, which settles it for a fit
 
     def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Local:  # type: ignore[override]
         wanted, declared, table = self.by_column(kinds), self.by_column(letters or {}), scratch_name()
@@ -104,7 +105,7 @@ class TextFile(Local, frozen=True, kw_only=True):
 
     def survey_for_scoring(self, columns: Sequence[Column], letters: Letters) -> dict[str, Survey]:
         guesses = {column.name: self.guesses[column.name] for column in columns if column.name in self.guesses}
-        empty, plain = self.files.scan(lambda: self._survey_plain(self._cast(guesses), guesses))
+        empty, plain = self.files.scan(lambda: self._survey_plain(self._cast(guesses, set()), guesses, set()))
         for note in empty_note(empty):
             self.warn(note)
         return plain | self.survey([column for column in columns if column.name not in plain], letters, grouped=False)
@@ -113,8 +114,8 @@ class TextFile(Local, frozen=True, kw_only=True):
         self, table: Sql, guesses: Mapping[str, str], wanted: Mapping[str, str], declared: Letters
     ) -> tuple[Local, dict[str, Survey], int]:
         """The stored rows, their surveys and the count of empty rows. A wrong guess costs another pass."""
-        self.files.scan(lambda: self.files.store(table, self._cast(guesses)))
-        empty, plain = self._survey_plain(table, guesses)
+        self.files.scan(lambda: self.files.store(table, self._cast(guesses, self.shown)))
+        empty, plain = self._survey_plain(table, guesses, self.shown)
         if len(plain) == len(guesses):
             stored = Local(
                 self.engine,
@@ -133,19 +134,19 @@ class TextFile(Local, frozen=True, kw_only=True):
                 return stored, surveys, empty
         return self._store(table, {name: guesses[name] for name in plain}, wanted, declared)
 
-    def _cast(self, guesses: Mapping[str, str]) -> Sql:
-        marks = [(column.sql, guesses.get(name)) for name, column in self.columns.items()]
-        return TEXT.cast(self.files.view, marks, MISSING_WORDS)
+    def _cast(self, guesses: Mapping[str, str], shown: Set[str]) -> Sql:
+        fields = [(column.sql, guesses.get(name), name not in shown) for name, column in self.columns.items()]
+        return TEXT.cast(self.files.view, fields, MISSING_WORDS)
 
-    def _survey_plain(self, cast: Sql, guesses: Mapping[str, str]) -> tuple[int, dict[str, Survey]]:
+    def _survey_plain(self, cast: Sql, guesses: Mapping[str, str], shown: Set[str]) -> tuple[int, dict[str, Survey]]:
         """The count of empty rows, and the surveys of the columns that are plain numbers throughout."""
         [(empty, *columns)] = self.engine.rows(TEXT.survey(cast, [self.columns[name].sql for name in guesses]))
         surveys = {}
-        for (name, mark), (has_other, shows_mark, is_ambiguous, words) in zip(guesses.items(), columns, strict=True):
+        for (name, mark), (has_other, has_mark, is_ambiguous, words) in zip(guesses.items(), columns, strict=True):
             if not has_other:
                 surveys[name] = Survey(
                     missing_words=words or 0,
-                    marks=mark if shows_mark else "",
+                    marks=mark if has_mark or name in shown else "",
                     ambiguous=mark if is_ambiguous else "",
                     plain_mark=mark,
                 )
@@ -170,6 +171,12 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
         [counts] = files.scan(lambda: engine.rows(QUERIES.counts(files.view, [columns[name].sql for name in blank])))
         for name in (name for name, count in zip(blank, counts, strict=True) if not count):
             del columns[name]
+    guesses = {name: mark for name in columns if (mark := _guess(first.head[name], marks))}
+    shown = frozenset(
+        name
+        for name, mark in guesses.items()
+        if reading.decimal in (None, mark) and any(shows_mark(cell, mark) for cell in first.head[name] if mark in cell)
+    )
     return TextFile(
         engine,
         TEXT.without_empty(files.view),
@@ -180,7 +187,8 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
         unsettled=True,
         sep=first.sep,
         files=files,
-        guesses={name: mark for name in columns if (mark := _guess(first.head[name], marks))},
+        guesses=guesses,
+        shown=shown,
     )
 
 
