@@ -1,8 +1,10 @@
 """pandas, Polars and Arrow tables as a source. DuckDB scans their memory through Arrow."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from decimal import Decimal
+from fractions import Fraction
 from numbers import Real
 from typing import Any
 
@@ -11,20 +13,22 @@ import pyarrow as pa
 
 from sqlscore.errors import DataError
 from sqlscore.model.options import Reading
-from sqlscore.warehouse.dialects import Sql
+from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.headers import POSITION, column_names
 from sqlscore.warehouse.files.local import Local
+from sqlscore.warehouse.files.zones import Zoned, local_date
 from sqlscore.warehouse.source import is_pandas
 
 UNCONVERTIBLE = (pa.ArrowException, TypeError, ValueError, OverflowError)
+EXACT_DIGITS = 15  # a decimal no longer than this is cast to its nearest double
 
 
 def read_frame(engine: Duck, data: Any, reading: Reading) -> Local:
     if is_pandas(data):
-        return from_arrays(
-            engine, list(map(str, data.columns)), [_from_pandas(one) for _, one in data.items()], reading
-        )
+        columns = [series for _, series in data.items()]
+        dates = {index: _cell_dates(series) for index, series in enumerate(columns) if _has_zoned_cells(series)}
+        return from_arrays(engine, list(map(str, data.columns)), list(map(_from_pandas, columns)), reading, dates)
     if type(data).__name__ == "LazyFrame":
         data = data.collect()
     if wide := [name for name, kind in getattr(data, "collect_schema", dict)().items() if "Int128" in str(kind)]:
@@ -39,19 +43,33 @@ def read_frame(engine: Duck, data: Any, reading: Reading) -> Local:
     return from_arrays(engine, table.column_names, table.columns, reading)
 
 
-def from_arrays(engine: Duck, labels: Sequence[str], arrays: Sequence[Any], reading: Reading) -> Local:
+def from_arrays(
+    engine: Duck, labels: Sequence[str], arrays: Sequence[Any], reading: Reading, dates: Mapping[int, Any] | None = None
+) -> Local:
+    """`dates` holds the local dates of any column whose type cannot give them, by the column's place."""
     if not arrays:
         raise DataError("The data has no columns. Check what was selected.")
     names, notes = column_names(labels)
-    positions = pa.array(np.arange(len(arrays[0])))
-    relation = engine.register(pa.table([*map(_scannable, arrays), positions], names=[*names, POSITION]))
-    columns = {name: one.replace(name=name) for name, one in zip(names, engine.describe(relation), strict=False)}
-    return Local(engine, relation, columns, Sql(POSITION), tuple(notes), reading=reading)
+    fields = dict(zip(names, map(scannable, arrays), strict=True))
+    local_dates = {
+        name: local_date(engine.dialect.ident(name), array.type.tz)
+        for name, array in fields.items()
+        if pa.types.is_timestamp(array.type) and array.type.tz
+    }
+    for index, array in (dates or {}).items():
+        local_dates[names[index]] = hidden = scratch_name()
+        fields[str(hidden)] = array
+    relation = engine.register(pa.table(fields | {POSITION: pa.array(np.arange(len(arrays[0])))}))
+    columns = {name: column.replace(name=name) for name, column in zip(names, engine.describe(relation), strict=False)}
+    return Zoned(engine, relation, columns, Sql(POSITION), tuple(notes), reading=reading, local_dates=local_dates)
 
 
 def from_cells(cells: Sequence[Any]) -> pa.Array:
     """Python values as one type: their own if they share one, or else text."""
-    if len({isinstance(cell, bool | np.bool_) for cell in cells if cell is not None}) < 2:  # Arrow takes True for 1.0
+    types = set(map(type, cells)) - {type(None)}
+    if _are_unlike_numbers(types) or (types == {Decimal} and not _are_short(cells)):
+        return pa.array([None if cell is None else _double(cell) for cell in cells], pa.float64(), from_pandas=True)
+    if len({issubclass(kind, bool | np.bool_) for kind in types}) < 2:  # Arrow takes True for 1.0
         try:
             return pa.array(cells, from_pandas=True)
         except UNCONVERTIBLE:
@@ -90,18 +108,54 @@ def _is_text(series: Any) -> bool:
     return infer_dtype(series) == "string"
 
 
-def _scannable(array: Any) -> Any:
+def scannable(array: Any) -> Any:
     """The array in a type that DuckDB reads."""
     kind = array.type
     if pa.types.is_dictionary(kind) and not (
         pa.types.is_string(kind.value_type) or pa.types.is_large_string(kind.value_type)
     ):
-        return _scannable(array.cast(kind.value_type))
+        return scannable(array.cast(kind.value_type))
     if pa.types.is_float16(kind):
-        return array.cast(pa.float32())
-    if pa.types.is_decimal256(kind) or pa.types.is_null(kind):
-        return array.cast(pa.float64())
-    return array
+        distinct, places = np.unique(array.to_numpy(zero_copy_only=False), return_inverse=True)
+        return pa.array(np.array(list(map(_double, distinct)), float)[places], from_pandas=True)
+    if pa.types.is_decimal256(kind):
+        return array.cast(pa.string()).cast(pa.float64())  # a direct cast can miss the nearest double
+    return array.cast(pa.float64()) if pa.types.is_null(kind) else array
+
+
+def _are_unlike_numbers(types: set[type]) -> bool:
+    """Whether these are numbers that Arrow would refuse together, or would widen from their binary value."""
+    if not all(issubclass(kind, Real | Decimal) and kind is not bool for kind in types):
+        return False
+    return bool(types & {Fraction, np.float16} or (len(types) > 1 and types & {Decimal, np.float32}))
+
+
+def _are_short(decimals: Sequence[Decimal | None]) -> bool:
+    """Whether they can stay decimals: whole, as identifiers are, or with few enough digits to be cast exactly."""
+    try:
+        kind = pa.array(decimals, from_pandas=True).type
+    except UNCONVERTIBLE:
+        return False
+    return pa.types.is_decimal(kind) and (kind.scale == 0 or kind.precision <= EXACT_DIGITS)
+
+
+def _double(number: Any) -> float:
+    """The nearest double to the decimal that a number prints as: 0.7 for a 16-bit 0.7002."""
+    if isinstance(number, np.floating) and not number.is_integer():
+        return float(np.format_float_scientific(number))
+    return float(number)
+
+
+def _has_zoned_cells(series: Any) -> bool:
+    """Python objects may each have another zone, whereas Arrow keeps one for the column."""
+    from pandas.api.types import infer_dtype
+
+    return series.dtype == object and infer_dtype(series) == "datetime" and any(x.tzinfo for x in series.dropna())
+
+
+def _cell_dates(series: Any) -> pa.Array:
+    dates = [datetime.date(cell) if filled else None for cell, filled in zip(series, series.notna(), strict=True)]
+    return pa.array(dates, pa.date32())
 
 
 def _text(cell: Any) -> str:
