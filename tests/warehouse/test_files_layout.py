@@ -120,7 +120,7 @@ def test_names_that_the_reader_uses_itself_are_safe(tmp_path):
     assert list(found)[-2:] == ['a"<b>', "sqlscore_position_1"]
 
 
-@pytest.mark.parametrize("row", ["1,2", "1,2,3,4", "Total", '1,2,"open', '1,"a"b,3'])
+@pytest.mark.parametrize("row", ["1,2", "1,2,3,4", "Note", '1,2,"open', '1,"a"b,3'])
 @pytest.mark.parametrize("before", [1, 3000])
 @pytest.mark.parametrize("read", [fitted, scored])
 def test_a_broken_row_is_refused_with_its_line(tmp_path, row, before, read):
@@ -185,9 +185,3 @@ def test_damaged_files_raise_only_our_errors(tmp_path):
             assert "\n" not in str(error)
             outcomes.add(False)
     assert outcomes == {True, False}
-
-
-def test_a_last_row_of_totals_is_reported(tmp_path):
-    assert "starts with 'Total'" in fitted(written(tmp_path, CLEAN + "Total,21.5,1\n,,\n"))[1]
-    assert "starts with 'Total'" in fitted(written(tmp_path, gzip.compress(f"{CLEAN}Total,21.5,1".encode())))[1]
-    assert not fitted(written(tmp_path, CLEAN))[1]

@@ -53,7 +53,8 @@ def _read_files(engine: Duck, data: str, reading: Reading) -> Source:
         return read_parquet(engine, paths, reading)
     if len(paths) > 1:
         raise DataError(f"{data} matches files that are not all text or all Parquet. Narrow the pattern.")
-    from sqlscore.warehouse.files.workbooks import read_sas, read_workbook
+    from sqlscore.warehouse.files.sas import read_sas
+    from sqlscore.warehouse.files.workbooks import read_workbook
 
     [(name, path)] = paths.items()
     return (read_sas if formats == {"sas"} else read_workbook)(engine, name, path, reading)

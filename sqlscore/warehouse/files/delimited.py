@@ -2,27 +2,28 @@
 
 import csv
 import io
-import math
 import re
 import secrets
 import shutil
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from sqlscore.errors import DataError, SpecError, counted
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
-from sqlscore.warehouse.files.headers import LAYOUT_ROWS, column_names, filled, find_header, totals_note, usual_width
+from sqlscore.warehouse.files.encoding import guess_encoding, undecodable_line
+from sqlscore.warehouse.files.extra_rows import HEAD_ROWS, Table, extra_notes
+from sqlscore.warehouse.files.headers import LAYOUT_ROWS, column_names, filled, find_header, usual_width
 
-HEAD_ROWS = 500
 BLOCK = 2**16
+SEARCH_BLOCK = 2**18
 LONGEST_LINE = 2**21
 SEPARATORS = "\t;|,"  # the rarer inside values, the sooner
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 NOT_TEXT = "{} is not CSV, Parquet, Excel or SAS data{}. If it is text, give its --encoding."
 
 
@@ -32,19 +33,23 @@ class Delimited:
     def __init__(self, engine: Duck, path: Path, name: str, reading: Reading) -> None:
         self.engine, self.name = engine, name
         self.path = self.readable = path
-        self.encoding = reading.encoding or _encoding(path, name)
+        if not (encoding := reading.encoding or guess_encoding(path)):
+            raise DataError(NOT_TEXT.format(name, ""))
+        self.encoding = encoding
         self.notes: list[str] = []
-        if self.encoding == "cp1252" and not reading.encoding:
-            self.notes.append(f"Read {name} as cp1252. If its letters look wrong, give --encoding.")
+        if not (reading.encoding or encoding.startswith("utf")):
+            self.notes.append(
+                f"Read {name} as {encoding}, which is a guess. If its letters look wrong, give --encoding."
+            )
+        self.extra: dict[int, str] = {}  # the rows that are not data, by their first lines
         self.top = reading.skip or 0  # lines above the first row of data, once the header is found
         self._find_separator(reading)
         self._read_head(reading)
-        if self.padded:
+        if self.padded or self.extra:
             self.tidy()
-        elif self.encoding != "utf_8" or self.top != reading.header:
+        elif self.encoding != "utf-8" or self.top != reading.header:
             with self._text() as text, self._copy() as copy:
                 shutil.copyfileobj(text, copy)
-        self.notes += totals_note(self._last_row(), name)
 
     @property
     def is_headed(self) -> bool:
@@ -60,6 +65,8 @@ class Delimited:
             try:
                 for row in reader:
                     first, last = last + 1, top + reader.line_num
+                    if first in self.extra:
+                        continue
                     if any(cell.strip(" \t\x1a") for cell in row) or (strict and len(row) > 1):
                         yield first, last, row
             except csv.Error as error:
@@ -105,14 +112,33 @@ class Delimited:
         self.notes += notes
         self.unnamed = [name for name, label in zip(self.names, labels, strict=True) if reading.header and not label]
         self.least_width = max((index + 1 for index, label in enumerate(labels) if label), default=len(labels))
+        self._find_extra_rows(Table(labels, rows), rows)
+        rows = [row for _, _, row in islice(self.rows(), HEAD_ROWS)] if self.extra else rows
         rows = [row for row in rows if len(row) >= len(labels)]
         self.head = {name: {row[index] for row in rows} for index, name in enumerate(self.names)}
 
-    def _last_row(self) -> list[str]:
-        with self.readable.open("rb") as file:
-            file.seek(max(0, self.readable.stat().st_size - BLOCK))
-            tail = file.read().decode(errors="replace").rstrip(f"\r\n {self.sep}")
-        return tail.rpartition("\n")[2].split(self.sep)
+    def _find_extra_rows(self, table: Table, head: list[list[str]]) -> None:
+        """Python reads every row only if the first or last rows, or a search for the header, give it cause."""
+        if len(head) < HEAD_ROWS - LAYOUT_ROWS or self._may_have_extra_rows(table, head):
+            self.extra = table.extra_rows(((line, row) for line, _, row in self.rows()), "line", self.name)
+            self.notes += extra_notes(self.extra, "line", self.name)
+
+    def _may_have_extra_rows(self, table: Table, head: list[list[str]]) -> bool:
+        if "a".encode(self.encoding).removeprefix(BOM_UTF8) != b"a":  # UTF-16 cannot be searched as bytes
+            return True
+        with self.path.open("rb") as file:
+            file.seek(max(0, self.path.stat().st_size - BLOCK))
+            lines = file.read().decode(self.encoding, errors="replace").splitlines()[1:][-LAYOUT_ROWS:]
+        tail = [next(csv.reader([line], delimiter=self.sep, skipinitialspace=self.padded)) for line in lines if line]
+        return self._repeats(table.marker) or bool(table.extra_rows(enumerate(head + tail), "line", self.name))
+
+    def _repeats(self, label: str) -> bool:
+        """Whether a column's name occurs again in the file."""
+        wanted, count = label.encode(self.encoding).removeprefix(BOM_UTF8), 0
+        with self.path.open("rb") as file:
+            while wanted and count < 2 and (block := file.read(SEARCH_BLOCK) + file.readline(LONGEST_LINE)):
+                count += block.count(wanted)
+        return count > 1
 
     def _copy(self) -> IO[str]:
         self.readable = scratch_file(self.engine)
@@ -131,31 +157,15 @@ class Delimited:
         except LookupError:
             raise SpecError(f"Unknown encoding {self.encoding!r}. Give one like utf-8 or cp1252.") from None
         except UnicodeError:
-            raise DataError(f"{self.name} is not all {self.encoding} text. Give its --encoding.") from None
+            raise DataError(
+                f"Line {undecodable_line(self.path, self.encoding)} of {self.name} is not {self.encoding} text. "
+                "Mend that line, or if the whole file is in another encoding, give its --encoding."
+            ) from None
 
 
 def scratch_file(engine: Duck) -> Path:
     engine.scratch.mkdir(mode=0o700, exist_ok=True)
     return engine.scratch / secrets.token_hex(4)
-
-
-def _encoding(path: Path, name: str) -> str:
-    with path.open("rb") as file:  # plain ASCII says nothing, and a file may not fit in memory
-        sample = next(
-            filterfalse(bytes.isascii, iter(lambda: file.read(BLOCK) + file.readline(LONGEST_LINE), b"")), b""
-        )
-    if not sample:
-        return "utf_8"
-    from charset_normalizer import from_bytes
-
-    sample += bytes(-len(sample) % 4)  # whole characters in UTF-16 and UTF-32 too
-    # The first that fits wins. Judging how natural the text looks would read a few rows otherwise than many.
-    match = from_bytes(
-        sample, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise DataError(NOT_TEXT.format(name, ""))
-    return match.encoding
 
 
 def _given_separator(sep: str | None) -> str | None:

@@ -57,10 +57,3 @@ def column_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:
 
 def empty_note(count: int) -> list[str]:
     return [f"Left out {counted(count, 'empty row')}."] if count else []
-
-
-def totals_note(last: Row, name: str) -> list[str]:
-    """Such a row is reported but kept, since an applicant may be called Total."""
-    label = next((cell.strip(' "') for cell in last if cell.strip(' "')), "")
-    found = re.fullmatch(r"(grand )?(totals?|sum):?", label, re.IGNORECASE)
-    return [f"The last row of {name} starts with {label!r}. It is read as data; remove it if it is not."] * bool(found)
