@@ -34,8 +34,9 @@ def import_card(
         raise SpecError("--target and --db describe reference data. Name that with --data.")
     refuse_overwriting(access.log_sql, table, spec)
     with open_engine(None, Access()) as engine:
-        rows, mark = read_rows(engine, table, reading)
+        rows, mark, notes = read_rows(engine, table, reading)
         card = _card(rows, mark, wanted, rounding.decimals)
+    card = card.replace(notes=(*notes, *card.notes))
     # Only a scale that was never given is the default object itself; one given with the same values is not.
     if wanted.scale is not Spec().scale:
         card = card.replace(calibration=Calibration.of(wanted.scale))
@@ -54,23 +55,40 @@ def import_card(
 
 def _card(rows: Sequence[Row], mark: str | None, spec: Spec, decimals: int | None) -> Card:
     written = [row.number(text) for row in rows for text in (row.points, *(points for _, points in row.knots))]
+    written += [row.number(text) for row in rows for text in (row.min_score, row.max_score) if text.strip()]
     exact = max(-min(int(points.normalize().as_tuple().exponent), 0) for points in written)
     if decimals is None:
-        decimals = max(min(exact, USUAL_DECIMALS), CURVE_DECIMALS * any(row.curve for row in rows))
+        decimals = max(min(exact, USUAL_DECIMALS), CURVE_DECIMALS if any(row.curve for row in rows) else 0)
     rows = [row.replace(decimals=decimals) for row in rows]
     (first, *others), notes = _variables([row for row in rows if not row.is_base], mark, spec)
     base = sum(row.units(row.points) for row in rows if row.is_base)
     first = first.with_bins(points=[points + base for points in first.points])
     first = first.replace(curve=tuple((x, y + base) for x, y in first.curve))
-    limits = [rows[0].units(text) for text in (rows[0].min_score, rows[0].max_score) if text]
-    bounds = (limits[0], limits[1]) if len(limits) == 2 else None
-    card = Card(variables=(first, *others), decimals=decimals, bounds=bounds, spec=spec)
+    card = Card(variables=(first, *others), decimals=decimals, spec=spec)
+    card = card.replace(bounds=_bounds(rows, *card.total_range))
     if base:
         notes.append(f"The {card.score_of(base)} base points were added to each bin of {first.name!r}.")
     if exact > decimals:
         most = (len(card.variables) + bool(base)) / 2 / 10**decimals
         notes.append(f"Points were rounded to {decimals} decimals, which moves a score by {most:g} at most.")
     return card.replace(notes=tuple(notes))
+
+
+def _bounds(rows: Sequence[Row], lowest: int, highest: int) -> tuple[int, int] | None:
+    """The limits on the total. One that is not given is set where it holds no score back."""
+    floor, cap = _limit(rows, "min_score"), _limit(rows, "max_score")
+    if floor is None:
+        return None if cap is None else (min(lowest, cap), cap)
+    if cap is not None and cap < floor:
+        raise DataError("The table's min_score is above its max_score. Swap them.")
+    return floor, max(highest, floor) if cap is None else cap
+
+
+def _limit(rows: Sequence[Row], column: str) -> int | None:
+    limits = {row.units(text): row for row in rows if (text := getattr(row, column).strip())}
+    if len(limits) > 1:
+        raise list(limits.values())[1].error(f"its {column} differs from another row's. Give one for the whole card")
+    return next(iter(limits), None)
 
 
 def _variables(rows: Sequence[Row], mark: str | None, spec: Spec) -> tuple[list[Variable], list[str]]:

@@ -20,6 +20,8 @@ SIGNS = {0x2264: "<=", 0x2265: ">=", 0x2212: "-", 0x2013: "-", 0x2014: "-", 0x22
 REWRITES = {
     r"^low\b": "-inf",
     r"\bhigh$": "inf",
+    rf"^({NUMBER}) ?< ?- ?< ?({NUMBER})$": r">\1 <\2",
+    rf"^({NUMBER}) ?< ?- ?({NUMBER})$": r">\1 <=\2",
     rf"^({NUMBER}) ?<(=?) ?(?:x|value|\.\.\.)": r">\2\1 ",
     r"\b(?:x|value)\b|\.\.\.": "",
     rf"^({NUMBER}) ?(?:-|to) ?(?:<|under) ?({NUMBER})$": r">=\1 <\2",
@@ -32,8 +34,14 @@ REWRITES = {
     r"over|above|(?:more|greater) than": ">",
 }
 COMPARISONS = re.compile(rf"(?:(>=?) ?({NUMBER}))? ?(?:and|&|,|to)? ?(?:(<=?) ?({NUMBER}))?")
-MISSING = ("missing", "missing value", "missing values", "null", "nan", "(blank)")
-UNSEEN = ("unseen", "else", "otherwise", "all other", "all others", "any other")
+MISSING = ("missing", "missing value", "missing values", "null", "nan", "(blank)", "_missing_", "is null")
+UNSEEN = ("unseen", "else", "otherwise", "all other", "all others", "any other", "_unknown_")
+# toad and SAS Enterprise Miner join these to a bin with a comma.
+JOINED_KEYWORD = re.compile(
+    r", ?(?=(?:nan|_missing_|_unknown_)(?:,|$))|(?<=^nan),|(?<=^_missing_),|(?<=^_unknown_),", re.I
+)
+SMBINNING = re.compile(rf"\d\d (?:(Miss)|((?:<=|>) {PLAIN})|= ('.*'))")  # after the bin's number
+QUOTED_LIST = re.compile(r"'[^']*'(?: ?, ?'[^']*')*")
 
 
 class Span(Record, frozen=True):
@@ -68,10 +76,18 @@ def read_label(label: str, strict: bool) -> Label:
     """With `strict`, only the syntax of `sqlscore show` counts, and anything else is a category's own text."""
     if not strict and (listed := _array(label)):
         return listed
+    if not strict and (numbered := SMBINNING.fullmatch(label)):
+        label = "missing" if numbered[1] else numbered[2] or numbered[3]
+    if not strict and QUOTED_LIST.fullmatch(label):
+        return Label([], re.findall("'([^']*)'", label), generated=True)
     special = re.match(r"special(?:: |$)" if strict else r"(?i)special(?: values?| codes?)?(?::\s*|$)", label)
     label = label[special.end() :] if special else label
     grouped = not strict and "%,%" in label
     parts = label.split("%,%") if grouped else re.findall(r' *"(?:[^"\\]|\\.)*" *(?=\||$)|[^|]+', label)
+    if not (strict or grouped):
+        parts = [
+            piece for part in parts for piece in ([part] if '"' in part else JOINED_KEYWORD.split(part.strip(" ")))
+        ]
     words: list[str] = []
     texts, missing, unseen = [], False, False
     for part in filter(None, (part.strip(" ") for part in parts)):

@@ -18,30 +18,64 @@ class Range(Record, frozen=True):
     bin: Bin  # its points, and whatever else the row lists
 
 
-def cover_line(ranges: list[Range], others: dict[Row, Bin], lowest: int) -> tuple[list[Bin], list[str]]:
-    """The bins of the ranges and of the other rows, and what was assumed. Beyond the ranges, points are `lowest`."""
+def cover_line(
+    ranges: list[Range], others: dict[Row, Bin], lowest: int, catch_all: Row | None
+) -> tuple[list[Bin], list[str]]:
+    """The bins of the ranges and of the other rows, and what was assumed.
+
+    A number in no range gets the points of the row `catch_all`. With no such row, it gets `lowest` beyond the ranges,
+    and a gap between them is an error.
+    """
     for one in ranges:
         if one.span.is_empty:
             raise one.row.error("the range holds no value. Put its lower end first")
-    ranges = [*ranges, *_lone_numbers(ranges, others)]
-    ranges.sort(key=lambda one: (one.span.low, not one.span.holds_low))
+    chained = _in_turn(ranges)
+    assumed = [] if chained == ranges else ["Of ranges such as <= 25 and <= 35, a number takes the first that holds it"]
+    ranges = sorted([*chained, *_lone_numbers(chained, others)], key=_start)
+    beyond = catch_all.units(catch_all.points) if catch_all else lowest
+    if catch_all:
+        ranges = sorted(
+            [*ranges, *(Range(gap, catch_all, Bin(kind="range", points=beyond)) for gap in _gaps(ranges))], key=_start
+        )
     for before, after in pairwise(ranges):
         _check_meeting(before, after)
     spans = [one.span for one in ranges]
     cuts = [_edge(span.low, not span.holds_low) for span in spans] + [_edge(spans[-1].high, spans[-1].holds_high)]
     bins = [one.bin.replace(kind="range", low=cuts[at], high=cuts[at + 1]) for at, one in enumerate(ranges)]
     if cuts[0] is not None:
-        bins.insert(0, Bin(kind="range", high=cuts[0], points=lowest))
+        bins.insert(0, Bin(kind="range", high=cuts[0], points=beyond))
     if cuts[-1] is not None:
-        bins.append(Bin(kind="range", low=cuts[-1], points=lowest))
-    assumed = []
+        bins.append(Bin(kind="range", low=cuts[-1], points=beyond))
     if any(_one_step(a, b) for a, b in pairwise(spans)):
         assumed.append("Between ranges such as 25-34 and 35-44, a number such as 34.5 joins the lower")
-    if len(bins) > len(ranges):
+    if len(bins) > len(ranges) and not catch_all:
         assumed.append("A number beyond the outermost range gets the lowest points")
-    ranged = {one.row for one in ranges}
+    ranged = {part.row for part in ranges} - {catch_all}
     rest = [one for row, one in others.items() if row not in ranged]
     return bins + [one.replace(kind="special") if one.kind == "group" else one for one in rest], assumed
+
+
+def _start(part: Range) -> tuple[Decimal, bool]:
+    return part.span.low, not part.span.holds_low
+
+
+def _in_turn(ranges: list[Range]) -> list[Range]:
+    """`<= 25`, `<= 35`, as a CASE or smbinning lists them: each starts where the one above it in the table ends."""
+    chained = ranges[:1]
+    for before, after in pairwise(ranges):
+        a, b = before.span, after.span
+        if a.low == b.low == -INFINITY and a.high < b.high < INFINITY:
+            b = b.replace(low=a.high, holds_low=not a.holds_high)
+        elif a.high == b.high == INFINITY and a.low > b.low > -INFINITY:
+            b = b.replace(high=a.low, holds_high=not a.holds_low)
+        chained.append(after.replace(span=b))
+    return chained
+
+
+def _gaps(ranges: list[Range]) -> list[Span]:
+    pairs = pairwise(part.span for part in ranges)
+    gaps = (Span(a.high, b.low, not a.holds_high, not b.holds_low) for a, b in pairs if not _one_step(a, b))
+    return [gap for gap in gaps if not gap.is_empty]
 
 
 def _lone_numbers(ranges: list[Range], others: dict[Row, Bin]) -> list[Range]:

@@ -18,9 +18,9 @@ from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.opening import read_source
 
 HEADERS = {
-    "variable": ("variable", "characteristic", "feature"),
-    "bin": ("bin", "attribute", "range", "category"),
-    "points": ("points", "point", "score"),
+    "variable": ("variable", "characteristic", "feature", "name"),
+    "bin": ("bin", "attribute", "range", "category", "value"),
+    "points": ("points", "point", "score", "scorecard points"),
 }
 OPTIONAL = ("type", "curve", "min_score", "max_score")
 NUMERIC = ("points", "curve", "min_score", "max_score")
@@ -76,8 +76,8 @@ class Row(Record, frozen=True):
         return f"{self.bin!r} in {self.place()}"
 
 
-def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], str | None]:
-    """The rows, and the decimal mark of their bins, or None where either may be meant."""
+def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], str | None, tuple[str, ...]]:
+    """The rows; the decimal mark of their bins, or None where either may be meant; and notes on the reading."""
     is_file = isinstance(table, str | os.PathLike)
     source = cast(Local, read_source(engine, table if is_file else _plain_frame(table), reading, local=True))
     source.inputs([])  # reads a text file to its end, which mends what it can and names a broken line
@@ -87,7 +87,7 @@ def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], 
         if not (column := next((held[one] for one in spellings if one in held), None)):
             raise DataError(f"The table has no column {name!r}, only {listed(source.columns)}. Rename or add one.")
         found[name] = column
-    columns = [(column, name) for name, column in found.items()]
+    columns = [(source.find(column.name), name) for name, column in found.items()]
     lines = engine.ask("score/fetch", relation=source.relation, columns=columns, most=MOST_ROWS + 1, typed=False)
     if not 0 < len(lines) <= MOST_ROWS:
         raise DataError(f"The table has {'too many' if lines else 'no'} rows. Give one row for each bin.")
@@ -102,7 +102,7 @@ def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], 
     mark = reading.decimal or (None if shown or source.sep == ";" else ".")
     if shown or mark != ".":
         rows = [row.replace(**{name: getattr(row, name).replace(",", ".") for name in NUMERIC}) for row in rows]
-    return rows, mark
+    return rows, mark, source.notes
 
 
 def by_variable(rows: Sequence[Row]) -> dict[str, list[Row]]:
@@ -124,14 +124,22 @@ def by_variable(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 
 def _plain_frame(table: Any) -> Any:
-    """scorecardpy's card is a dict of frames, and optbinning's holds arrays of categories."""
+    """scorecardpy's card is a dict of frames, toad's a dict of dicts, and optbinning's holds arrays of categories."""
 
     def plain(cell: Any) -> Any:
         if pd.api.types.is_list_like(cell):
             return f"[{' '.join(repr(str(one)) if isinstance(one, str) else str(one) for one in cell)}]"
         return cell
 
-    if isinstance(table, Mapping):
+    if (
+        isinstance(table, Mapping)
+        and table
+        and "variable" not in table
+        and all(isinstance(bins, Mapping) for bins in table.values())
+    ):
+        rows = [(name, label, points) for name, bins in table.items() for label, points in bins.items()]
+        table = pd.DataFrame(rows, columns=list(HEADERS))
+    elif isinstance(table, Mapping):
         frames = table and all(isinstance(one, pd.DataFrame) for one in table.values())
         table = pd.concat(table.values()) if frames else pd.DataFrame(table)
     return table.map(plain) if isinstance(table, pd.DataFrame) else table

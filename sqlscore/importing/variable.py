@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from sqlscore.importing.commas import with_listed_categories, with_listed_numbers
 from sqlscore.importing.labels import EITHER_WAY, Label, Span, read_label, read_number, read_span, with_decimal_points
 from sqlscore.importing.ranges import Range, cover_line
 from sqlscore.importing.table import KINDS, Row
@@ -12,6 +13,7 @@ from sqlscore.model.spec import Spec
 from sqlscore.model.values import MISSING_WORDS
 
 ORDER = ("range", "group", "special", "missing", "unseen")
+OTHER = ("other", "others")
 AS_TEXT = "If the variable holds categories, put text in a column named type"
 RANGE_HINT = re.compile(
     r"[<>\u2264\u2265]|\d\w?\W* ?(-|\u2013|to) ?\W*\d|\d\w? ?\+|^[\[(].*[,;~].*[\])]$"
@@ -20,9 +22,8 @@ RANGE_HINT = re.compile(
 )
 # Categories whose author may have meant something else.
 DOUBTS = {
-    r"(?i)others?|rest|default": "A bin named like Other is that very text (for every other value, write else)",
+    r"(?i)others|rest|default": "A bin named like Others is that very text (for every other value, write else)",
     r"(?i)(sub)?totals?": "A bin named like Total is a category (if it is a sum, delete its row)",
-    r".*, .*": "A bin with a comma is one category (to list several, write | between them)",
 }
 
 
@@ -36,17 +37,19 @@ def read_variable(rows: Sequence[Row], spec: Spec, mark: str | None) -> tuple[Va
         numeric = {row: _label(row, with_decimal_points(row.bin), written) for row in rows}
     kind = declared or _infer_kind(list(numeric.values()), name)
     if kind == "number":
-        labels = numeric
-        if mark is None and (row := next((one for one in rows if EITHER_WAY.search(one.bin)), None)):
-            raise row.error("it may hold decimals or thousands. Give the decimal mark: --decimal '.' or --decimal ','")
+        labels = {row: _numeric_label(label, name) for row, label in numeric.items()}
+        _refuse_unclear_commas(labels, mark)
     typed = [word for label in labels.values() if not (label.generated or declared) for word in label.words]
     assumed = [note for sign, note in DOUBTS.items() if kind == "text" and any(re.fullmatch(sign, x) for x in typed)]
-    codes = [code for group in column.special or () for code in group] + [*spec.special] * (kind == "number")
+    if kind == "text" and not written:
+        labels, notes = with_listed_categories(labels)
+        assumed += notes
+    codes = [code for group in column.special or () for code in group] + list(spec.special if kind == "number" else ())
     for row, label in labels.items():
         if label.special and not (label.words or label.texts or label.missing):
             labels[row] = label.replace(words=list(map(str, codes)))
             assumed += [] if codes else ["A Special row lists no codes, so it was left out (give them with --special)"]
-    bins, notes = _bins(labels, kind, column.unseen)
+    bins, notes = _bins(labels, kind, column.unseen, None if written else _other_row(labels))
     curves = (tuple((float(row.number(x)), row.units(y)) for x, y in row.knots) for row in rows if row.curve)
     curve = next(curves, ())
     try:
@@ -64,30 +67,58 @@ def _label(row: Row, text: str, written: Kind | None) -> Label:
         raise row.error(str(error)) from None
 
 
+def _numeric_label(label: Label, name: str) -> Label:
+    """Among numbers, SAS's `other` can only mean else."""
+    label = with_listed_numbers(label, name)
+    words = [word for word in label.words if word.lower() not in OTHER]
+    return label.replace(words=words, unseen=label.unseen or words != label.words)
+
+
+def _other_row(labels: dict[Row, Label]) -> Row | None:
+    """The row `other` among categories, which may be SAS's keyword or a category. It serves as both."""
+    if any("%,%" in row.bin for row in labels):  # scorecardpy has no such keyword
+        return None
+    return next((row for row, label in labels.items() if row.bin.lower() == "other" and label.words), None)
+
+
+def _refuse_unclear_commas(labels: dict[Row, Label], mark: str | None) -> None:
+    has_ranges = any(read_number(word) is None for label in labels.values() for word in label.words)
+    for row, label in labels.items():
+        if mark is None and (EITHER_WAY.search(row.bin) or re.fullmatch(r"[^\[(]*\d,\d.*", row.bin)):
+            raise row.error("it may hold decimals or thousands. Give the decimal mark: --decimal '.' or --decimal ','")
+        if not has_ranges and any("," in word for word in label.words):
+            raise row.error("it may be one number or several. Drop the comma, or write | in its place")
+
+
 def _infer_kind(labels: Sequence[Label], name: str) -> Kind:
-    words = [word for label in labels for word in label.words if word.lower() not in MISSING_WORDS]
-    if any(label.texts for label in labels):
+    words = [word for label in labels for word in label.words if word.lower() not in (*MISSING_WORDS, *OTHER)]
+    has_other = any(word.lower() in OTHER for label in labels for word in label.words)
+    if any(label.texts for label in labels) or (has_other and not words):
         return "text"
     if any(read_span(word, name) for word in words):
         # Other packages group categories, which may look like ranges, but never two ranges.
         banded = any(sum(read_number(word) is None for word in label.words) > 1 for label in labels)
         return "text" if banded else "number"
-    if all(read_number(word) is not None and not re.match(r"0\d", word) for word in words):
+    # Without ranges, codes beside `other` stay text: that may be a value of theirs, and text also takes numbers.
+    if not has_other and all(read_number(word) is not None and not re.match(r"0\d", word) for word in words):
         return "number"
-    if all(word.lower() in ("true", "false") for word in words):
+    if all(word.lower() in ("true", "false") for word in words) and not has_other:
         return "boolean"
     hinted = [word for word in words if RANGE_HINT.search(word)]
     ranged = 2 * len(hinted) > len(words) and all(re.search(r"\d", word) for word in words)
     return "number" if ranged and not any(label.generated for label in labels) else "text"
 
 
-def _bins(labels: dict[Row, Label], kind: Kind, unseen_rule: str) -> tuple[tuple[Bin, ...], list[str]]:
+def _bins(
+    labels: dict[Row, Label], kind: Kind, unseen_rule: str, other: Row | None
+) -> tuple[tuple[Bin, ...], list[str]]:
     """Every bin, those that no row gives included, and what was assumed."""
     ranges, others = [], {}
     owners: dict[object, Row] = {}
     for row, label in labels.items():
         one, span = _read_bin(row, label, kind)
-        claims = [*one.values, *[("missing",)] * one.missing, *[("unseen",)] * label.unseen]
+        claims: list[object] = [*one.values]
+        claims += [(word,) for word, listed in (("missing", one.missing), ("unseen", label.unseen)) if listed]
         for claim in claims:
             if owners.setdefault(claim, row) is not row:
                 raise row.error(f"it overlaps {owners[claim]}. Keep each value in one row")
@@ -96,14 +127,22 @@ def _bins(labels: dict[Row, Label], kind: Kind, unseen_rule: str) -> tuple[tuple
         elif claims:
             others[row] = one
     lowest = min(row.units(row.points) for row in labels)
-    bins, assumed = cover_line(ranges, others, lowest) if ranges else (list(others.values()), [])
+    catch_all = owners.get(("unseen",))
+    # These two words stand for values that are no numbers at all, whereas else takes whatever is left.
+    rest = None if catch_all is None or re.search("unseen|_unknown_", catch_all.bin.lower()) else catch_all
+    bins, assumed = cover_line(ranges, others, lowest, rest) if ranges else (list(others.values()), [])
     missing = next((one for one in bins if one.missing), None)
     if not any(one.kind == "unseen" for one in bins):
         points = missing.points if missing and unseen_rule == "missing" else lowest
-        if catch_all := owners.get(("unseen",)):  # it shares its row with a range
+        if catch_all:  # it shares its row with a range or with categories
             points = catch_all.units(catch_all.points)
+        elif other:
+            points = other.units(other.points)
+            assumed.append(
+                "A bin named Other also takes unlisted values, with a flag (to score them apart, write else)"
+            )
         bins.append(Bin(kind="unseen", points=points))
-        if not ranges and points == lowest:
+        if not (ranges or catch_all or other) and points == lowest:
             assumed.append("A value that no row lists gets the lowest points, and a flag")
     bins.sort(key=lambda one: ORDER.index(one.kind))
     if not missing:
@@ -130,5 +169,6 @@ def _read_bin(row: Row, label: Label, kind: Kind) -> tuple[Bin, Span | None]:
             values.append(float(number))
         elif span or not (span := read_span(word, row.variable)):
             raise row.error(f"this is no clear range. Write it like [25, 35), with no units. {AS_TEXT}")
-    form: Any = "unseen" if label.unseen else "special" if label.special else "group" if values else "missing"
+    is_unseen = label.unseen and not (values and "_unknown_" in row.bin.lower())  # its listed values get no flag
+    form: Any = "unseen" if is_unseen else "special" if label.special else "group" if values else "missing"
     return Bin(kind=form, values=tuple(dict.fromkeys(values)), missing=missing, points=row.units(row.points)), span

@@ -253,6 +253,6 @@ def test_one_variable_in_two_cases_is_not_scored_twice():
         sqlscore.import_card(table("own", "rent", variable=["Home", "home"]))
 
 
-@pytest.mark.parametrize(("label", "note"), [("Other", "write else"), ("Total", "a sum"), ("own, let", "list several")])
+@pytest.mark.parametrize(("label", "note"), [("Others", "write else"), ("Total", "a sum"), ("own, let", "each part")])
 def test_a_category_that_may_mean_something_else_is_noted(label, note):
     assert any(note in one for one in sqlscore.import_card(table("rent", label)).notes)
