@@ -44,7 +44,9 @@ def test_totals_and_footers_are_left_out_and_counted(save, count, ending, note):
     assert f"Left out {note}" in notes
 
 
-@pytest.mark.parametrize("units", [[None, None, "EUR", None], ["no", "text", "(years)", "0/1"], ["---"] * 4])
+@pytest.mark.parametrize(
+    "units", [[None, None, "EUR", None], ["no", "text", "(years)", "0/1"], ["---"] * 4, [None, None, "-", "-"]]
+)
 def test_units_under_the_header_are_left_out(save, units):
     path = save([HEADER, units, *applicants(3)])
     table, notes = fitted(path)
@@ -81,6 +83,11 @@ def test_a_header_repeated_in_another_order_is_refused_until_the_parts_are_files
 )
 def test_an_applicant_or_a_category_called_total_is_kept(save, rows):
     assert fitted(save(rows))[0]["x"] == [1, 2, 3]
+
+
+def test_a_last_applicant_that_passes_for_a_total_is_named_and_kept_once_moved_up(tmp_path):
+    assert "at line 4" in fitted(written(tmp_path, "name,x\nShell,1\nEsso,2\nTotal,3\n"))[1]
+    assert fitted(written(tmp_path, "name,x\nShell,1\nTotal,3\nEsso,2\n"))[0]["x"] == [1, 3, 2]
 
 
 def test_a_first_row_of_missing_values_is_no_row_of_units(save):

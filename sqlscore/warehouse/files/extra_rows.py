@@ -114,6 +114,8 @@ class Table:
     def _are_units(self, row: Row) -> bool:
         """It has no number and no value that other rows have, and words where they have numbers."""
         cells = {place: cell for place, cell in enumerate(row) if cell not in FILLERS and cell != "-"}
+        if not cells:  # a dash says that its column has no unit
+            return row.count("-") > 1 and bool(self.numeric)
         if any(_is_number(cell) and not SCALE.fullmatch(cell) for cell in cells.values()):
             return False
         others = (other for other in self.head if other != row and other != self.labels)
