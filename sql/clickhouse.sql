@@ -13,7 +13,9 @@
 --   purpose: text
 --   months_employed: any numeric type
 
-CREATE OR REPLACE VIEW loans_scored AS
+-- The view reads its table with its reader's rights, so row-level security holds, and a reader needs SELECT on both.
+-- To read with the owner's rights instead, export with --owner-rights.
+CREATE OR REPLACE VIEW loans_scored SQL SECURITY INVOKER AS
 WITH sqlscore_inputs AS (
   SELECT *,
     TRIM(BOTH ' ' FROM CAST("home" AS Nullable(String))) AS in1_home,
@@ -108,9 +110,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN ('own', 'mortgage', 'rent') THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
+    CASE WHEN in1_home IS NULL OR NOT in1_home IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
+    CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM sqlscore_sum;

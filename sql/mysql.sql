@@ -98,9 +98,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR(CONCAT('',
-    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NOT NULL AND CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IN ('own', 'mortgage', 'rent') THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END,
+    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IS NULL OR NOT CAST(TRIM(BOTH ' ' FROM CONVERT(`home` USING utf8mb4)) AS BINARY) IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END,
     CASE WHEN CASE WHEN CAST(`utilisation` AS DOUBLE) BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END,
     CASE WHEN CASE WHEN CAST(`late_payments` AS DOUBLE) BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END,
-    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NULL OR CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NOT NULL AND CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END,
+    CASE WHEN CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IS NULL OR NOT CAST(TRIM(BOTH ' ' FROM CONVERT(`purpose` USING utf8mb4)) AS BINARY) IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END,
     CASE WHEN CASE WHEN CAST(`months_employed` AS DOUBLE) BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END), 3) AS flags
 FROM sqlscore_sum;

@@ -32,10 +32,10 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN (UTL_I18N.STRING_TO_RAW('own', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('mortgage', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('rent', 'AL32UTF8')) THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
+    CASE WHEN in1_home IS NULL OR NOT in1_home IN (UTL_I18N.STRING_TO_RAW('own', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('mortgage', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('rent', 'AL32UTF8')) THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN (UTL_I18N.STRING_TO_RAW('car', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('education', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('home improvement', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('debt consolidation', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('business', 'AL32UTF8')) THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
+    CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN (UTL_I18N.STRING_TO_RAW('car', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('education', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('home improvement', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('debt consolidation', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('business', 'AL32UTF8')) THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
 CROSS APPLY (

@@ -13,7 +13,9 @@
 --   purpose: text
 --   months_employed: any numeric type
 
-CREATE OR REPLACE VIEW loans_scored AS
+-- The view reads its table with its reader's rights, so row-level security holds, and a reader needs SELECT on both.
+-- To read with the owner's rights instead, or before PostgreSQL 15, export with --owner-rights.
+CREATE OR REPLACE VIEW loans_scored WITH (security_invoker = true) AS
 SELECT
   t.*,
   sqlscore_total AS score,
@@ -31,10 +33,10 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND (in1_home IN ('own', 'mortgage', 'rent')) IS NOT TRUE THEN ', home' ELSE '' END ||
+    CASE WHEN in1_home IS NULL OR NOT in1_home IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END ||
     CASE WHEN (in2_utilisation BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', utilisation' ELSE '' END ||
     CASE WHEN (in4_late_payments BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', late_payments' ELSE '' END ||
-    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND (in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business')) IS NOT TRUE THEN ', purpose' ELSE '' END ||
+    CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
     CASE WHEN (in6_months_employed BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
 CROSS JOIN LATERAL (

@@ -98,9 +98,9 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTR('' ||
-    CASE WHEN TRIM(CAST(`home` AS TEXT), ' ') IS NULL OR TRIM(CAST(`home` AS TEXT), ' ') IS NOT NULL AND CASE WHEN TRIM(CAST(`home` AS TEXT), ' ') IN ('own', 'mortgage', 'rent') THEN 0 ELSE 1 END = 1 THEN ', home' ELSE '' END ||
+    CASE WHEN TRIM(CAST(`home` AS TEXT), ' ') IS NULL OR NOT TRIM(CAST(`home` AS TEXT), ' ') IN ('own', 'mortgage', 'rent') THEN ', home' ELSE '' END ||
     CASE WHEN CASE WHEN CAST(NULLIF(`utilisation`, '') AS REAL) BETWEEN -1.0000000000000000e+308 AND 1.0000000000000000e+308 THEN 0 ELSE 1 END = 1 THEN ', utilisation' ELSE '' END ||
     CASE WHEN CASE WHEN CAST(NULLIF(`late_payments`, '') AS REAL) BETWEEN -1.0000000000000000e+308 AND 1.0000000000000000e+308 THEN 0 ELSE 1 END = 1 THEN ', late_payments' ELSE '' END ||
-    CASE WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IS NULL OR TRIM(CAST(`purpose` AS TEXT), ' ') IS NOT NULL AND CASE WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN 0 ELSE 1 END = 1 THEN ', purpose' ELSE '' END ||
+    CASE WHEN TRIM(CAST(`purpose` AS TEXT), ' ') IS NULL OR NOT TRIM(CAST(`purpose` AS TEXT), ' ') IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN CAST(NULLIF(`months_employed`, '') AS REAL) BETWEEN -1.0000000000000000e+308 AND 1.0000000000000000e+308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM sqlscore_sum;

@@ -32,10 +32,10 @@ SELECT
   END AS rating,
   -- The inputs whose value training never saw.
   SUBSTRING(CONCAT(N'',
-    CASE WHEN in1_home IS NULL OR in1_home IS NOT NULL AND CASE WHEN in1_home IN (N'own', N'mortgage', N'rent') THEN 0 ELSE 1 END = 1 THEN N', home' ELSE '' END,
+    CASE WHEN in1_home IS NULL OR NOT in1_home IN (N'own', N'mortgage', N'rent') THEN N', home' ELSE '' END,
     CASE WHEN CASE WHEN in2_utilisation BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', utilisation' ELSE '' END,
     CASE WHEN CASE WHEN in4_late_payments BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', late_payments' ELSE '' END,
-    CASE WHEN in5_purpose IS NULL OR in5_purpose IS NOT NULL AND CASE WHEN in5_purpose IN (N'car', N'education', N'home improvement', N'debt consolidation', N'business') THEN 0 ELSE 1 END = 1 THEN N', purpose' ELSE '' END,
+    CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN (N'car', N'education', N'home improvement', N'debt consolidation', N'business') THEN N', purpose' ELSE '' END,
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', months_employed' ELSE '' END), 3, 4000) AS flags
 FROM loans t
 CROSS APPLY (

@@ -111,8 +111,8 @@ def test_the_largest_of_few_values_keeps_its_bin(recipe):
 
 
 def test_pooled_categories_count_toward_the_most_bins():
-    card = fit_x(counted(("A", 300, 30), ("B", 300, 90), ("C", 300, 150), ("D", 4, 1), ("E", 3, 2)), max_bins=2)
-    assert len(filled(card)) == 2 and sum(rows for _, rows, _ in filled(card)) == 907
+    card = fit_x(counted(("A", 300, 30), ("B", 300, 90), ("C", 300, 150), ("D", 7, 1), ("E", 6, 2)), max_bins=2)
+    assert len(filled(card)) == 2 and sum(rows for _, rows, _ in filled(card)) == 913
 
 
 def test_a_trend_that_leaves_one_bin_is_named_as_the_cause():
@@ -256,7 +256,7 @@ def test_the_whole_card_survives_saving(tmp_path):
     card.save(tmp_path / "m.json")
     assert sqlscore.load(tmp_path / "m.json") == card
     assert sqlscore.export(tmp_path / "m.json", table="loans") == sqlscore.export(card, table="loans")
-    assert json.loads((tmp_path / "m.json").read_text(encoding="utf-8"))["format"] == 1
+    assert json.loads((tmp_path / "m.json").read_text(encoding="utf-8"))["format"] == 2
 
 
 @pytest.mark.parametrize("name", dialect_names())

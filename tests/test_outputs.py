@@ -57,7 +57,10 @@ def test_a_full_disk_changes_nothing(folder, line):
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_in_the_middle_of_writing_leaves_the_old_file(folder, name):
-    before, process = contents(folder), start("score", "m.json", ENDLESS, "--db", "bank.duckdb", "-o", "old.csv")
+    before, process = (
+        contents(folder),
+        start("score", "m.json", ENDLESS, "--db", "bank.duckdb", "-o", "old.csv", "--accept-shift"),
+    )
     try:
         while not any(path.stat().st_size for path in folder.glob(".*old.csv")):
             assert process.poll() is None

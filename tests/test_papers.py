@@ -134,7 +134,7 @@ def test_fisher_ranks_public_data_with_no_spec_and_stays_within_its_scale(public
     assert card.samples["hold-out"].auc >= 0.82
     names = [variable.name for variable in card.variables]
     far = pd.DataFrame(np.random.default_rng(0).choice([-1e12, 1e12, np.nan], (3000, len(names))), columns=names)
-    assert sqlscore.score(card, far)["score"].between(0, 100).all()
+    assert sqlscore.score(card, far, accept_shift=True)["score"].between(0, 100).all()
 
 
 @pytest.mark.parametrize(("example", "shown"), [("nguyen_2020", "inflated_auc"), ("shi_2015", "AAA")])

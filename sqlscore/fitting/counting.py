@@ -158,19 +158,19 @@ def canonical_level(level: Any, plan: Plan) -> float | str:
 
 
 def _buckets(plan: Plan, table: np.ndarray) -> Histogram:
-    low, high, counts = _as_written(table[:, 0], plan), _as_written(table[:, 1], plan), as_counts(table[:, 2:])
+    low, high, counts = decimals(table[:, 0], plan), decimals(table[:, 1], plan), as_counts(table[:, 2:])
     levels = {code: counts[low == code].sum(axis=0) for code in plan.codes if (low == code).any()}
     plain = np.isfinite(low) & ~np.isin(low, plan.codes)
     return Histogram.merged(low[plain], high[plain], counts[plain], levels, counts[~np.isfinite(low)].sum(axis=0))
 
 
-def _as_written(numbers: np.ndarray, plan: Plan) -> np.ndarray:
-    """The ends of buckets as the scoring SQL takes them, where doubles hold what were once 32-bit floats."""
+def decimals(numbers: np.ndarray, plan: Plan) -> np.ndarray:
+    """`as_written` for many numbers, since doubles may hold what were once 32-bit floats."""
     numbers = numbers + 0.0
     with np.errstate(over="ignore", invalid="ignore"):
         suspects = (numbers.astype(np.float32) == numbers) & (numbers % 1 > 0)
     suspects &= ~np.isin(numbers, plan.codes + plan.cuts)
-    numbers[suspects] = [as_written(number) for number in numbers[suspects].tolist()]
+    numbers[suspects] = numbers[suspects].astype(np.float32).astype(str).astype(float)
     return numbers
 
 

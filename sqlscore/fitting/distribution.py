@@ -24,7 +24,7 @@ def with_distribution(variable: Variable, histogram: Histogram) -> Variable:
             zero=share(rows[sizes == 0].sum()),
             negative=share(rows[histogram.low < 0].sum()),
             sizes=tuple(
-                min(float(f"{size:.2g}"), 1e300) for size in quantiles
+                min(float(f"{size:.2g}"), 1e308) for size in quantiles
             ),  # rounded, so that none is a customer's own
         )
     return variable.replace(distribution=distribution)

@@ -23,6 +23,7 @@ class Shape(Record, frozen=True):
     rows: float
     distinct: float
     fractions: float
+    hundreds: float
     half_range: float
     min_digits: float
     max_digits: float
@@ -31,9 +32,11 @@ class Shape(Record, frozen=True):
         if self.fractions or not self.distinct >= MIN_VALUES:
             return False
         is_varied = self.distinct >= min(self.rows / 4, MANY_VALUES)
-        # Long numbers of one length, such as accounts and telephones, are seldom amounts.
-        if KEY_NAME.search(words(name)) or self.max_digits == self.min_digits >= LONG_DIGITS:
+        if KEY_NAME.search(words(name)):
             return is_varied
+        # Long numbers of one length, such as accounts and telephones, are seldom amounts, which tend to be round.
+        if self.max_digits == self.min_digits >= LONG_DIGITS and self.hundreds < self.rows / 2:
+            return self.distinct == self.rows or (is_varied and self.half_range > 100 * self.distinct)
         # Amounts this crowded would repeat by chance.
         is_crowded = self.rows**2 / 40 > 2 * self.half_range + 1
         is_named = bool(ROW_NUMBER_NAME.fullmatch(name)) and self.rows >= 500

@@ -15,7 +15,7 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
-from sqlscore.model.values import MISSING_WORDS, special_letter
+from sqlscore.model.values import LETTERS, MISSING_WORDS, special_letter
 from sqlscore.threads import serial_blas
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
@@ -71,7 +71,8 @@ def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iter
     with serial_blas(), open_source(data, access, wanted) as source:
         wanted = _respelled(wanted, source)
         kinds = {name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))}
-        codes = {name: wanted.special_codes(name) for name in source.columns}
+        roles = (wanted.target, wanted.weight, wanted.id, wanted.date, wanted.holdout_column)
+        codes = {name: [] if name in roles else wanted.special_codes(name) for name in source.columns}
         source = source.typed(kinds, {name: [*filter(None, map(special_letter, own))] for name, own in codes.items()})
         columns = {
             name: source.with_large_codes(column, [code for code in codes[name] if isinstance(code, float)])
@@ -151,7 +152,7 @@ def refuse_new_labels(sample: Sample, known: Sequence[Outcome], spec: Spec) -> N
 def _classes(target: str, found: list[Any], spec: Spec, fitting: bool) -> tuple[list[Any], list[Any], list[Any]]:
     """The bad, good and indeterminate labels among those found."""
     bad, good = {_meaning(value) for value in spec.bad}, {_meaning(value) for value in spec.good}
-    blanks = {"", STRAY, *MISSING_WORDS} - bad - good
+    blanks = {"", STRAY, *LETTERS, *MISSING_WORDS} - bad - good
     labels = {value: _meaning(value) for value in found if _meaning(value) not in blanks}
     if not labels:
         raise DataError(f"Target {target!r} is empty in every row. Choose the column that holds the outcome.")

@@ -82,7 +82,11 @@ def _lone_numbers(ranges: list[Range], others: dict[Row, Bin]) -> list[Range]:
     """Bare numbers between or beside the ranges, as in 0, 1, 2-3, 4+. Any others are special codes."""
     loose = []
     for row, listed in others.items():
-        numbers = sorted(Decimal(str(value)).normalize() for value in listed.values if listed.kind == "group")
+        numbers = sorted(
+            Decimal(str(value)).normalize()
+            for value in listed.values
+            if listed.kind == "group" and isinstance(value, float)
+        )
         holders = [(number, one.span, one.row) for number in numbers for one in ranges if number in one.span]
         for number, span, other in holders:
             # Packages list a code beside the range round it; by hand, that is a slip unless the range is endless.

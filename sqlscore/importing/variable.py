@@ -10,7 +10,7 @@ from sqlscore.importing.ranges import Range, cover_line
 from sqlscore.importing.table import KINDS, Row
 from sqlscore.model.bins import Bin, Kind, Variable
 from sqlscore.model.spec import Spec
-from sqlscore.model.values import MISSING_WORDS
+from sqlscore.model.values import LETTER_CODES, MISSING_WORDS
 
 ORDER = ("range", "group", "special", "missing", "unseen")
 OTHER = ("other", "others")
@@ -92,6 +92,7 @@ def _refuse_unclear_commas(labels: dict[Row, Label], mark: str | None) -> None:
 
 def _infer_kind(labels: Sequence[Label], name: str) -> Kind:
     words = [word for label in labels for word in label.words if word.lower() not in (*MISSING_WORDS, *OTHER)]
+    words = [word for word in words if word not in LETTER_CODES]
     has_other = any(word.lower() in OTHER for label in labels for word in label.words)
     if any(label.texts for label in labels) or (has_other and not words):
         return "text"
@@ -165,6 +166,8 @@ def _read_bin(row: Row, label: Label, kind: Kind) -> tuple[Bin, Span | None]:
             missing |= not word.strip(" ")
         elif word.lower() in MISSING_WORDS:
             missing = True
+        elif word in LETTER_CODES:
+            values.append(word)
         elif (number := read_number(word)) is not None and number.is_finite():
             values.append(float(number))
         elif span or not (span := read_span(word, row.variable)):

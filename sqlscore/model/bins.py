@@ -186,7 +186,8 @@ class Variable(Frozen, frozen=True, kw_only=True):
         if self.kind != "number":
             return self.kind == "boolean" or len(self.words) > 1
         if self.has_ranges:
-            return all(0 < cut <= 1 for cut in self.cuts) and len(self.cuts) <= 1
+            sizes = self.distribution.sizes if self.distribution else ()
+            return self.cuts in ([], [1.0], [0.5]) and set(sizes) <= {1}
         return all(value in (0, 1) for one in self.bins if one.kind == "group" for value in one.values)
 
     @property

@@ -19,7 +19,9 @@ Model = Card | PathLike
 
 def save(card: Card, path: PathLike) -> None:
     head = {"format": FORMAT, "fingerprint": card.fingerprint, "checksum": _checksum(card)}
-    write_text(path, _layout(head | msgspec.to_builtins(card), "") + "\n")
+    content = msgspec.to_builtins(card)
+    content["variables"] = [{key: item for key, item in one.items() if item != {}} for one in content["variables"]]
+    write_text(path, _layout(head | content, "") + "\n")
 
 
 def load(model: Model) -> Card:

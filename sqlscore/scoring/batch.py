@@ -19,6 +19,7 @@ MIN_ROWS = 10  # fewer odd rows show nothing of a feed
 SAMPLE_SHARE, MIN_SAMPLE = 0.02, 1500  # a large batch is counted whole only if such a sample comes near a limit
 NEAR = 0.75
 MIN_SURPRISE = math.log(1e6)  # chance alone must give a share less often than once in a million batches
+FEW_SIZES = 7
 VARIABLES_A_QUERY = 100
 
 
@@ -101,11 +102,18 @@ def find_shifts(card: Card, source: Source, inputs: Sequence[Column], sampled: b
         if shift.limit.classes not in ((Class.HUGE,), (Class.TINY,))
         and (shift.limit.expected >= 0.01 or shift.rows <= 2 * shift.limit.expected * training_rows)
     ]
-    if excusable and (key := _segment_column(card, source, {shift.column for shift in shifts}, counts[0].total())):
+    codes = {column.name for variable, column in zip(card.variables, inputs, strict=True) if _has_few_values(variable)}
+    broken = {shift.column for shift in shifts if shift not in excusable or shift.column not in codes}
+    if excusable and (key := _segment_column(card, source, broken, counts[0].total())):
         for shift in excusable:
             log.warning("%s That is taken to be because all rows have one %r.", shift, key)
         shifts = [shift for shift in shifts if shift not in excusable]
     return counts[0].total(), shifts
+
+
+def _has_few_values(variable: Variable) -> bool:
+    """Whether a numeric variable may be a code, so that a batch may rightly hold only one of its values."""
+    return bool(variable.distribution and 0 < len(set(variable.distribution.sizes)) <= FEW_SIZES)
 
 
 def _limits(variable: Variable) -> list[Limit]:
@@ -163,7 +171,7 @@ def _limits_from_cuts(variable: Variable, shares: list[float]) -> list[Limit]:
 
 def _size_limit(classes: tuple[Class, ...], expected: float, bound: float) -> Limit:
     side = "above" if classes[0] in (Class.LARGE, Class.HUGE) else "below"
-    bound = min(max(float(f"{bound:.3g}"), 1e-300), 1e300)
+    bound = min(max(float(f"{bound:.3g}"), 1e-307), 1.7e308)
     description = f"of its non-zero values {side} {bound:,.10g} in size"
     return Limit(classes, expected, max(0.5, expected + 0.25), description, bound)
 

@@ -42,7 +42,11 @@ def source_query(card: Card, source: Source, inputs: Sequence[Column], output: O
     _refuse_working_names(card, source.columns)
     kept = kept_columns(source, output)
     names = passed_names(card, output, [column.name for column in kept])
-    passed = [(column.sql, name) for column, name in zip(kept, names, strict=True)]
+    values = source.engine.macros("macros/values")
+    passed = [
+        (values.without_letters(column) if column.letters else column.sql, name)
+        for column, name in zip(kept, names, strict=True)
+    ]
     return scoring_query(card, source.engine.dialect, source.relation, inputs, passed, output)
 
 

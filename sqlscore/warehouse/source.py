@@ -39,7 +39,7 @@ class Source(Record, frozen=True):
         match = None if name is None else matching_name(name, self.columns)
         return None if match is None else self.columns[match]
 
-    def typed(self, kinds: Mapping[str, str], letters: Mapping[str, Sequence[str]] = {}) -> Self:
+    def typed(self, kinds: Mapping[str, str], letters: Mapping[str, Sequence[str]] | None = None) -> Self:
         """The source for a fit, with every column's kind settled.
 
         `kinds` holds those that the spec settles, and `letters` the special missing values that it declares.

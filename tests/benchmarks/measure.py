@@ -27,10 +27,10 @@ def auc(test, risk):
     return roc_auc_score(pd.read_parquet(test, columns=[TARGET])[TARGET], risk)
 
 
-def each_row(score, rows):
-    """The median time of scoring a frame of one row, a different row each time."""
+def each_row(score, rows, as_dicts=False):
+    """The median time of scoring one row, a different row each time."""
     seconds = []
-    for row in [rows.iloc[[place]] for place in range(100)]:
+    for row in rows[:100].to_dict("records") if as_dicts else [rows.iloc[[place]] for place in range(100)]:
         with timed() as figures:
             score(row)
         seconds.append(figures["seconds"])

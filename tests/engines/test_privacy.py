@@ -32,20 +32,23 @@ def customers():
 def fetched(monkeypatch):
     """The text of all that any engine gives back."""
     results = []
-    for engine, name in ((Server, "rows"), (Duck, "rows"), (Duck, "numbers")):
 
-        def recording(self, sql, method=getattr(engine, name)):
+    def recording(method):
+        def record(self, sql):
             result = method(self, sql)
             results.append(str(result if isinstance(result, list) else result.tolist()))
             return result
 
-        monkeypatch.setattr(engine, name, recording)
+        return record
+
+    for engine, name in ((Server, "rows"), (Duck, "rows"), (Duck, "numbers")):
+        monkeypatch.setattr(engine, name, recording(getattr(engine, name)))
     return results
 
 
 @connected
 def test_a_fit_fetches_and_keeps_no_personal_value(warehouse, fetched, tmp_path):
-    table = warehouse.load_once("customers", customers())
+    table = warehouse.load_once("personal", customers())
     card = sqlscore.fit(table, "bad", db=warehouse.db, holdout=0, log_sql=tmp_path / "log.sql")
     card.save(tmp_path / "model.json")
     texts = [*fetched, sqlscore.export(card, table=table), *(path.read_text() for path in tmp_path.iterdir())]
@@ -59,7 +62,7 @@ def test_a_fit_fetches_and_keeps_no_personal_value(warehouse, fetched, tmp_path)
 @connected
 def test_an_identifier_given_as_the_target_is_refused_unseen(warehouse, fetched):
     with pytest.raises(sqlscore.DataError, match="over 100 values"):
-        sqlscore.fit(warehouse.load_once("customers", customers()), "email", db=warehouse.db)
+        sqlscore.fit(warehouse.load_once("personal", customers()), "email", db=warehouse.db)
     assert not any("SECRET" in text for text in fetched)
 
 

@@ -45,7 +45,7 @@ def test_verify_and_the_check_fail_on_a_tampered_view(warehouse, old, new):
 @connected
 def test_verify_reads_every_row_of_a_deployed_table(warehouse, loans_card, loans):
     rows = pd.concat([loans] * 2).drop(columns="applied").assign(loan_id=range(10_000))
-    table = warehouse.load("book", pa.Table.from_pandas(rows, preserve_index=False))
+    table = warehouse.load("ledger", pa.Table.from_pandas(rows, preserve_index=False))
     edited = {"": "score", "_edited": "score + CASE WHEN loan_id = 9999 THEN 40 ELSE 0 END"}
     inputs = ", ".join(["loan_id", *(variable.name for variable in loans_card.variables)])
     sqlscore.score(loans_card, table, db=warehouse.db, into="book_scores")

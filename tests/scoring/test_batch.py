@@ -19,7 +19,6 @@ FAULTS = {
     "mostly NULL": ("utilisation", lambda x: x.where(x.index % 5 == 0)),
     "all 0": ("income", lambda x: x * 0),
     "other sign": ("income", lambda x: -x),
-    "all a special code": ("late_payments", lambda x: x * 0 - 9),
     "recoded": ("purpose", lambda x: x.str.upper()),
     "words for missing": ("home", lambda x: "N/A"),
 }

@@ -133,7 +133,7 @@ def test_a_workbook_is_read_past_its_title_and_gaps(tmp_path):
         "2019": [7, None],
         "day": [datetime(2018, 1, 31), None],
     }
-    assert all(part in notes for part in ("sheet 'Loans'", "1 title row", "1 empty row", "'oops' on row 9"))
+    assert all(part in notes for part in ("sheet 'Loans'", "1 title row", "1 empty row", "the first on row 9"))
     assert scored(path) == found["x"]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError, log
-from sqlscore.fitting.counting import Plan, canonical_level
+from sqlscore.fitting.counting import Plan, canonical_level, decimals
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.rows import Rows
 from sqlscore.fitting.sample import Sample
@@ -48,7 +48,7 @@ def fetch(
         with own.turn:
             for batch in own.batches(query):
                 for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
-                    part.append(_codes(column, plan, real) if plan and plan.categorical else _numbers(column))
+                    part.append(_values(column, plan, real) if plan else _numbers(column))
     columns = [np.concatenate(parts.pop(0)) for _ in range(len(parts))]
     shares = np.round(columns[1] / columns[1].max(), 9)  # the weights' unit must not change the order
     order = np.argsort(row_hashes([columns[0], shares, *columns[2:]], seed), kind="stable")
@@ -94,6 +94,10 @@ def _numbers(column: "pa.Array") -> np.ndarray:
         column = column.cast(pa.float64())
     values = np.asarray(np.from_dlpack(column), float)
     return np.where(values > 1e308, np.nan, values + 0.0)  # one spelling of zero, for the hash
+
+
+def _values(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:
+    return _codes(column, plan, real) if plan.categorical else decimals(_numbers(column), plan)
 
 
 def _codes(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Files and frames as sources: the one place where local data comes in.
 
-A column of a text file passes through `delimited` (bytes to fields), `text` (bare numbers, by a cast) and `local`
-(any other text to a number, a boolean or a date). Workbooks, frames and Parquet join at `local`.
+A column of a text file passes through `delimited` (bytes to fields), `text` (fields to a table) and `local`
+(text to a number, a boolean or a date). Workbooks, frames and Parquet join at `local`.
 """
 
+import errno
 import glob
 import gzip
 import os
@@ -16,6 +17,7 @@ from typing import Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.model.options import Reading
+from sqlscore.model.scratch import SCRATCH_REMEDY
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.delimited import scratch_file
 from sqlscore.warehouse.files.parquet import read_parquet
@@ -39,7 +41,13 @@ def read_local(engine: Duck, data: Any, reading: Reading) -> Source:
     try:
         return _read_files(engine, os.fspath(data), reading)
     except OSError as error:
-        raise DataError(f"Cannot read {data}: {error.strerror}. Check its rights, and the free space.") from None
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or str(error.filename).startswith(
+            str(engine.scratch)
+        ):
+            raise DataError(
+                f"Cannot copy {data} to {engine.scratch.parent}: {error.strerror}. {SCRATCH_REMEDY}"
+            ) from None
+        raise DataError(f"Cannot read {data}: {error.strerror}. Check its rights.") from None
 
 
 def _read_files(engine: Duck, data: str, reading: Reading) -> Source:

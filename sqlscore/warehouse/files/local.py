@@ -145,11 +145,13 @@ class Local(Cells, frozen=True, kw_only=True):
 
     def _parsed(self, variable: Variable, text: Column, survey: Survey, marks: Marks) -> Column:
         """The numbers that a column of text gives a numeric variable."""
-        if survey.unparseable and survey.holds_only(survey.boolean_words):
-            return Column(text.name, "number", "DOUBLE", VALUES.cast(_boolean(text).sql, "DOUBLE"))
         known = self._known(variable.notation)
         mark = required_mark(self, text, marks.for_scoring(survey, known.decimal))
         numbers = as_numbers(text, survey, mark, known.percent, variable.letters)
+        if variable.is_flag and survey.unparseable:
+            numbers = numbers.replace(sql=VALUES.flag(_boolean(text).sql, numbers.sql))
+            if survey.holds_only(survey.boolean_words):
+                return numbers
         if survey.percent and not known.percent:
             check_percent(self, variable, text, numbers)
         for note in number_notes(self, text, survey, mark, known, variable.letters):

@@ -12,6 +12,7 @@ from sqlscore.model.bins import Notation
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.files.cells import Letters
 from sqlscore.warehouse.files.extra_rows import HEAD_ROWS, Table, extra_notes
 from sqlscore.warehouse.files.frames import from_arrays, from_cells, whole_as_integers
 from sqlscore.warehouse.files.headers import LAYOUT_ROWS, empty_note, find_header
@@ -40,10 +41,10 @@ class Sheet(Local, frozen=True, kw_only=True):
             raise DataError(UNCALCULATED.format(f"Column {column.name!r}"))
         return column
 
-    def typed(self, kinds: Mapping[str, str]) -> Self:
+    def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Self:
         for name in self.columns:  # a fit weighs every column
             self.find(name)
-        return super().typed(kinds)
+        return super().typed(kinds, letters)
 
 
 def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Local:
