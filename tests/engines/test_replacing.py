@@ -41,12 +41,12 @@ def assert_scored(warehouse, name):
 
 @keeping
 def test_a_key_outlives_the_rows_whatever_the_order_of_columns(warehouse):
-    create(warehouse, "keyed", ", ".join(COLUMNS.split(", ")[::-1]) + " PRIMARY KEY")
+    create(warehouse, "with_primary_key", ", ".join(COLUMNS.split(", ")[::-1]) + " PRIMARY KEY")
     for _ in range(2):
-        replace(warehouse, "keyed")
-        assert_scored(warehouse, "keyed")
+        replace(warehouse, "with_primary_key")
+        assert_scored(warehouse, "with_primary_key")
     with pytest.raises(Exception, match=r"(?i)duplicate|unique"):
-        warehouse.query("INSERT INTO keyed SELECT * FROM keyed")
+        warehouse.query("INSERT INTO with_primary_key SELECT * FROM with_primary_key")
     if warehouse.name == "sqlite":
         warehouse.admin.rollback()
 

@@ -219,7 +219,7 @@ def test_a_column_of_boolean_words_feeds_a_numeric_variable(column, words):
 
 
 def test_a_boolean_word_among_amounts_is_unparseable(column):
-    assert scored(column(["no", "250"])) == [STRAY, 250]
+    assert scored(column(["no", "250"]), cut=100) == [STRAY, 250]
 
 
 def test_notes_quote_no_value(column, caplog):
