@@ -26,7 +26,7 @@ _HOMES = {
     "refit": "fitting.revise",
     "report": "validation.report",
     "score": "scoring.score",
-    "show": "model.parts",
+    "show": "model.show",
     "validate": "validation.validate",
     "verify": "scoring.proof.verify",
 }

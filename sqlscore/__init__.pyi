@@ -11,7 +11,7 @@ from sqlscore.fitting.revise import calibrate as calibrate
 from sqlscore.fitting.revise import refit as refit
 from sqlscore.importing.card import import_card as import_card
 from sqlscore.model.card import Card as Card
-from sqlscore.model.parts import show as show
+from sqlscore.model.show import show as show
 from sqlscore.model.storage import load as load
 from sqlscore.scoring.export import export as export
 from sqlscore.scoring.proof.verify import verify as verify

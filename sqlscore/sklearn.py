@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import msgspec
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
@@ -15,12 +14,13 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from sqlscore.errors import DataError, SpecError, listed, log
 from sqlscore.fitting.binning import binned
 from sqlscore.fitting.fit import fit
+from sqlscore.fitting.opening import open_sample
 from sqlscore.fitting.profile import profile
-from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
+from sqlscore.fitting.split import hold_out
 from sqlscore.model.bins import value_text
 from sqlscore.model.card import Card
-from sqlscore.model.parsing import load_spec
+from sqlscore.model.parsing import load_spec, spec_values
 from sqlscore.model.spec import Spec, SpecSource
 from sqlscore.scoring.score import score
 from sqlscore.warehouse.files.headers import column_names
@@ -66,7 +66,7 @@ class _OnTables(BaseEstimator):
                 raise DataError("Every sample weight is zero. Give some rows a positive weight.")
         # scikit-learn holds rows out by itself, and expects an estimator to use even a very strong column.
         defaults = {"holdout": 0, "leak_auc": 1}
-        return table.assign(**added), load_spec(defaults | msgspec.to_builtins(load_spec(given, {})), options)
+        return table.assign(**added), load_spec(defaults | spec_values(given), options)
 
     def _is_bad(self, y: Any, bad: Any) -> np.ndarray:
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
@@ -106,7 +106,8 @@ class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
     ridge: float | None = None
     leak_auc: float | None = None
     resample: str | None = None
-    holdout: float = 0.0
+    allow_protected: bool | None = None
+    holdout: float | None = None
     seed: int | None = None
     accept_shift: bool = False
     spec: SpecSource = None
@@ -161,12 +162,13 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
     max_bins: int | None = None
     min_share: float | None = None
     shrinkage: float | None = None
+    allow_protected: bool | None = None
     spec: SpecSource = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table, wanted = self._training(X, y, sample_weight)
         with open_sample(table, wanted, {}) as (sample, spec):
-            found = profile([sample], spec)
+            found = profile([hold_out(sample, spec)], spec)
         self.variables_ = {one.name: one for one in binned(found, spec)}
         names = table.columns[: self.n_features_in_]
         self.set_aside_ = {name: found.screening.reasons[name] for name in names if name not in self.variables_}

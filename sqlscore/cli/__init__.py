@@ -29,6 +29,8 @@ class Notices(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         seconds = time.monotonic() - self.start
+        if hasattr(record, "finding"):  # the command's summary prints a card's findings
+            return
         if record.levelno >= logging.WARNING:
             click.echo(f"Note: {record.getMessage()}", err=True)
         elif seconds > QUIET_SECONDS * (1 if sys.stderr.isatty() else 5):

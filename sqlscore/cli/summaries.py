@@ -7,7 +7,6 @@ import click
 from sqlscore.cli.printing import print_json, print_rows
 from sqlscore.model.bins import printable
 from sqlscore.model.card import Card
-from sqlscore.model.findings import findings
 from sqlscore.model.parts import PARTS, Rows
 
 if TYPE_CHECKING:
@@ -40,27 +39,29 @@ CHECKS = {
 
 
 def print_fit(card: Card, saved: str, form: str) -> None:
-    parts, found = {name: rows for name, part in PARTS.items() if (rows := part(card))}, findings(card)
+    parts = {name: rows for name, part in PARTS.items() if (rows := part(card))}
     if form == "json":
-        print_json({"fingerprint": card.fingerprint, "findings": found} | parts)
+        print_json({"fingerprint": card.fingerprint, "findings": []} | parts)
         return
     if form == "csv":
         print_rows(parts["card"], form)
-        _print_notes(found)
+        _print_notes(list(card.notes))
         return
     shown = "variable bin count bads woe points rows curve" + " hand_set" * any(one.hand_set for one in card.variables)
     title = f"Scorecard {card.fingerprint}: {card.spec.method}, {len(card.variables)} variables"
     print_rows(_columns(parts["card"], shown), title=title)
     for name in ("indicators", "layers", "accuracy", "variables", "ratings"):
         print_rows(parts.get(name, []), title=name.capitalize())
-    dropped = [{"column": one.variable, "reason": one.reason} for one in card.screening if not one.kept]
+    dropped = [
+        {"column": one.variable, "reason": one.reason, "remedy": one.remedy} for one in card.screening if not one.kept
+    ]
     print_rows(dropped[:MOST_DROPPED], title="Left out")
     if len(dropped) > MOST_DROPPED:
         click.echo(f"... and {len(dropped) - MOST_DROPPED} more: sqlscore show MODEL --part screening")
     print_rows(parts.get("performance", []), title="Performance")
-    if found:
+    if card.findings:
         click.secho("\nWorth a look", bold=True)
-        click.echo("\n".join(f"- {printable(finding)}" for finding in found))
+        click.echo("\n".join(f"{one.severity:<8}  {printable(str(one))}" for one in card.findings))
     click.echo(f"\nSaved {saved}")
 
 
@@ -72,6 +73,7 @@ def print_imported(card: Card, saved: str, form: str) -> None:
     if not (card.samples and card.spec.target):
         unknown += ["goods", "bads", "woe"]
     print_rows([row | dict.fromkeys(unknown) for row in PARTS["card"](card)], form)
+    _print_notes(list(card.notes))
     if form == "table":
         click.echo(f"\nSaved {saved}")
 

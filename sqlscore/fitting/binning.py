@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sqlscore.errors import SpecError, listed, suggest
+from sqlscore.errors import counted as counted_rows
 from sqlscore.fitting.counting import Plan
 from sqlscore.fitting.evidence import with_counts, with_evidence
 from sqlscore.fitting.profile import Profile, typed_value
@@ -24,6 +25,8 @@ from sqlscore.warehouse.render import STRAY
 Counted = list[tuple[Bin, np.ndarray]]
 RARE_ROWS, RARE_SHARE = 15, 0.005  # a category with fewer rows has too little evidence of its own, and is pooled
 LEAST_ROWS = 30
+MIN_RARE = 6  # a smaller bin stands if it holds this many of the rarer class, which is usually the bads
+MIN_SORTED = 3
 
 
 class Binner(Record, frozen=True):
@@ -77,7 +80,7 @@ class Binner(Record, frozen=True):
             notation=self.plan.notation,
         )
         if stray[ROWS] and self.plan.categorical and not self.wanted.closed:
-            self._note(f"{stray[ROWS]:,.0f} rows hold categories too rare to name, which score as unseen")
+            self._note(f"categories too rare to name score as unseen, in {counted_rows(int(stray[ROWS]), 'row')}")
         unused = ["trend", "max_bins", "min_share"] if self.is_raw and not self.plan.categorical else []
         unused += ["indicator", "ideal", "scores"] if self.spec.method != "fisher" else []
         if unused := [key for key in unused if getattr(self.wanted, key) not in (None, "auto")]:
@@ -92,7 +95,7 @@ class Binner(Record, frozen=True):
         return round(float(shrunk_rate(goods, bads, self.prior)), 10)
 
     def _note(self, text: str) -> None:
-        self.screening.note(f"{self.plan.name}: {text}{'' if text.endswith('?') else '.'}")
+        self.screening.find("binning", f"{self.plan.name}: {text}{'' if text.endswith('?') else '.'}", self.plan.name)
 
     def _special_groups(self) -> Iterable[Sequence[Any]]:
         """The spec's groups, then each other code alone."""
@@ -187,9 +190,13 @@ class Binner(Record, frozen=True):
         """The spec's groups, then the best grouping of the other levels."""
         if self.wanted.trend not in ("auto", "none"):
             raise SpecError(f"Column {self.plan.name!r} holds categories, which have no order. Remove its trend.")
-        rare_below = max(RARE_ROWS, RARE_SHARE * self.histogram.total[ROWS])
+        if self.spec.goes_by_evidence:
+            frequent = sorted_categories(self.histogram)
+        else:
+            least = max(RARE_ROWS, RARE_SHARE * self.histogram.total[ROWS])
+            frequent = {level for level, counts in levels.items() if counts[ROWS] >= least}
         keeps_all = self.wanted.scores is not None or (self.is_raw and self.wanted.force) or self.wanted.min_share == 0
-        rare = [] if keeps_all else [level for level, counts in levels.items() if counts[ROWS] < rare_below]
+        rare = [] if keeps_all else [level for level in levels if level not in frequent]
         pools = [[level] for level in sorted(levels.keys() - rare)] + [rare] * bool(rare)
         pooled = [(pool, total(levels[level] for level in pool)) for pool in pools]
         if pooled and not (self.is_raw and (keeps_all or len(pooled) <= self._max_bins)):
@@ -227,6 +234,7 @@ class Binner(Record, frozen=True):
             merged[:, BADS],
             trend=trend,
             min_count=least,
+            min_rare=MIN_RARE if self.spec.goes_by_evidence and asked is None else np.inf,
             max_bins=most,
             min_gain=self.spec.setting("min_gain"),
             prior=self.prior,
@@ -248,6 +256,18 @@ class Binner(Record, frozen=True):
         if (weight(counts) < (self.wanted.min_share or 0) * weight(self.histogram.total)).any():
             self._note("its cuts are kept, though a bin is under min_share")
         return found if wanted == "auto" else wanted
+
+
+def sorted_categories(histogram: Histogram) -> set[Any]:
+    """The categories with enough evidence to be sorted by their own bad rates. The others are pooled."""
+    rarer = GOODS if histogram.total[GOODS] < histogram.total[BADS] else BADS
+    rate = histogram.total[rarer] / weight(histogram.total)
+
+    def has_evidence(counts: np.ndarray) -> bool:
+        held, expected = counts[rarer] / histogram.row_weight, counts[ROWS] * rate
+        return held >= max(MIN_RARE, 3 * expected) or (counts[ROWS] >= RARE_ROWS and expected >= MIN_SORTED)
+
+    return {level for level, counts in histogram.levels.items() if has_evidence(counts)}
 
 
 def binned(counted: Profile, spec: Spec) -> list[Variable]:

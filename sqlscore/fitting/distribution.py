@@ -1,10 +1,30 @@
 """What a card keeps of each input's training values, so that scoring can tell a batch that cannot be right."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from sqlscore.fitting.counting import LIMITS, Plan
 from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable
+from sqlscore.model.card import CommonValues
 from sqlscore.model.values import MISSING_WORDS
 from sqlscore.stats.histogram import ROWS, Histogram
+
+MAX_SEGMENTS, COMMON_SHARE = 100, 0.02
+
+
+def common_values(plans: Mapping[str, Plan], histograms: Mapping[str, Histogram]) -> CommonValues:
+    """Of the columns by which a batch might be selected, whether or not they are on the card."""
+    common = {}
+    for name, histogram in histograms.items():
+        rows = dict(zip(histogram.low.tolist(), histogram.counts[:, ROWS].tolist(), strict=True))
+        rows |= {level: counts[ROWS] for level, counts in histogram.levels.items() if level != plans[name].unseen_level}
+        if 1 < len(rows) <= MAX_SEGMENTS and (histogram.low == histogram.high).all():
+            least = max(COMMON_SHARE * histogram.total[ROWS], LIMITS["rare_rows"])
+            common[name] = tuple(
+                (value, round(float(n / histogram.total[ROWS]), 3)) for value, n in rows.items() if n > least
+            )
+    return common
 
 
 def with_distribution(variable: Variable, histogram: Histogram) -> Variable:

@@ -6,14 +6,16 @@ from typing import Any
 from sqlscore.errors import log
 from sqlscore.fitting.binning import binned
 from sqlscore.fitting.counting import COLUMNS_A_QUERY, runs
-from sqlscore.fitting.evidence import bin_counts, half_row
+from sqlscore.fitting.evidence import half_row
+from sqlscore.fitting.finishing import binned_on
 from sqlscore.fitting.fit import UNDERSAMPLERS, fit_profile
+from sqlscore.fitting.opening import open_sample
 from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import rebalanced
-from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.spec_writer import spec_text
 from sqlscore.fitting.split import hold_out
+from sqlscore.fitting.weighting import by_effective_rows
 from sqlscore.lazy import pd
 from sqlscore.model.parts import Rows, iv_band, tidy
 from sqlscore.model.spec import SpecSource
@@ -24,18 +26,20 @@ def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **opti
 
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         counted = profile([sample], settings)
-        screening, variables = counted.screening, binned(counted, settings)
+        screening, variables = (
+            counted.screening,
+            binned(by_effective_rows(counted) if settings.goes_by_evidence else counted, settings),
+        )
         if not variables:
             raise screening.nothing_left()
-        half, rows = half_row(bin_counts(variables[0])), []
+        half, rows = half_row(counted.histograms[variables[0].name].total[None]), []
         for batch in runs(variables, COLUMNS_A_QUERY):
             found = {(int(j), int(k)): rest for j, k, *rest in sample.ask("fit/woe_table", variables=batch, half=half)}
             for index, variable in enumerate(batch):
                 figures = [(one, found.get((index, number))) for number, one in enumerate(variable.bins)]
                 rows += _table(variable.name, [(one.label, own) for one, own in figures if own or one.kind != "unseen"])
-    aside = {name: why for name, why in screening.reasons.items() if not why.startswith(("the ", "excluded"))}
-    for note in screening.notes + [f"{name}: set aside, being {why}." for name, why in aside.items()]:
-        log.warning(note)
+    for found in screening.findings:
+        log.warning(found)
     return pd.DataFrame(rows).drop(columns=[] if settings.weight else ["rows"])
 
 
@@ -58,4 +62,7 @@ def init(data: Any, target: str | None = None, *, spec: SpecSource = None, **opt
             with suppress(NoVariableError):
                 settings = fit_profile(counted, settings).spec
         resampled = rebalanced(counted, settings)
+        if settings.goes_by_evidence and settings.resample == "none":
+            resampled = by_effective_rows(counted)
+    settings = settings.replace(binned_on=settings.binned_on or binned_on(sample.outcomes, settings))
     return spec_text(settings, binned(resampled, settings), resampled.screening.reasons)

@@ -7,7 +7,10 @@ import numpy as np
 
 from sqlscore.errors import SpecError
 from sqlscore.fitting.sample import Sample
-from sqlscore.model.card import Calibration, Card, Performance, Rating, ScoreCounts
+from sqlscore.fitting.split import count_lots
+from sqlscore.model.card import Calibration, Card, Outcome, Performance, Rating, ScoreCounts
+from sqlscore.model.findings import finding
+from sqlscore.model.spec import BinnedOn, Spec
 from sqlscore.stats.logit import fit_line, shift_to_mean
 from sqlscore.stats.ranking import auc, ks
 from sqlscore.stats.ratings import BELL, cuts_by_share
@@ -17,6 +20,37 @@ NEAR_CUTOFF = 0.1  # the share of approved applicants, from the cut-off up, that
 
 def with_performance(card: Card, sides: Mapping[str, ScoreCounts]) -> Card:
     return card.replace(samples={name: _performance(counts) for name, counts in sides.items()})
+
+
+def with_honest_samples(card: Card, samples: Sequence[Sample]) -> Card:
+    """Weighted samples gain their effective rows, and a hold-out whose rows shaped the bins loses that name."""
+    performance, sample = dict(card.samples), samples[0]
+    if sample.weight and len(samples) == 1:
+        _, weights, squares = count_lots(sample.replace(held=None), sample.held or None, 2)
+        effective = (weights**2 / np.maximum(squares, 1e-300)).T.round(3).tolist()
+        for name, (goods, bads) in zip(performance, effective, strict=False):
+            performance[name] = performance[name].replace(
+                counts=performance[name].counts.replace(effective_rows=(goods, bads))
+            )
+
+    origin, here = card.spec.binned_on, binned_on(card.outcomes, card.spec)
+    is_resplit = origin and origin.replace(split=here.split) == here and origin.split != here.split
+    if not (is_resplit and "hold-out" in performance and any(variable.hand_set for variable in card.variables)):
+        return card.replace(samples=performance)
+    message = (
+        "The bins were found on another split of these rows, so the rows now held out helped to shape them. "
+        "Their figures are in-sample, and flatter the card."
+    )
+    found = finding(
+        "in-sample", message, remedy="Keep the split that the bins came from, or find them again on this one."
+    )
+    renamed = {"in-sample" if name == "hold-out" else name: figures for name, figures in performance.items()}
+    return card.replace(samples=renamed, findings=(*card.findings, found))
+
+
+def binned_on(outcomes: Sequence[Outcome], spec: Spec) -> BinnedOn:
+    goods, bads = (sum(one.rows for one in outcomes if one.meaning == meaning) for meaning in ("good", "bad"))
+    return BinnedOn(rows=goods + bads, bads=bads, split=spec.split)
 
 
 def with_fitted_pd(card: Card) -> Card:

@@ -9,16 +9,20 @@ from sqlscore.errors import log
 from sqlscore.fitting import finishing
 from sqlscore.fitting.binning import binned
 from sqlscore.fitting.distribution import with_distribution
-from sqlscore.fitting.doubts import doubts
+from sqlscore.fitting.doubts import find_undeclared_codes
+from sqlscore.fitting.drift import report_drift
 from sqlscore.fitting.evidence import raw_iv
 from sqlscore.fitting.methods import Fitted, Training
+from sqlscore.fitting.noise import judge_noise
+from sqlscore.fitting.opening import open_sample
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import rebalanced
-from sqlscore.fitting.sample import open_sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.screens import screen_alone
 from sqlscore.fitting.split import hold_out
+from sqlscore.fitting.weighting import by_effective_rows
 from sqlscore.model.card import Calibration, Card
+from sqlscore.model.cautions import announced, with_cautions
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
 
@@ -28,9 +32,13 @@ MORE_GOODS = 4  # how many times as many goods the next try keeps
 
 def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, rejects: Any = None, **options: Any) -> Card:
     """Fit a scorecard on a file, a frame, or a table in `db`. The options are the spec file's keys, and overrule it."""
+    return announced(fit_card(data, spec, options | {"target": target}, rejects))
+
+
+def fit_card(data: Any, spec: SpecSource, options: dict[str, Any], rejects: Any = None) -> Card:
     log.info("Reading the data")
     refuse_overwriting(options.get("log_sql"), rejects)
-    with open_sample(data, spec, options | {"target": target}) as (sample, settings):
+    with open_sample(data, spec, options) as (sample, settings):
         samples = [hold_out(sample, settings)]
         if rejects is not None:
             from sqlscore.fitting.rejects import with_rejects
@@ -38,16 +46,17 @@ def fit(data: Any, target: str | None = None, *, spec: SpecSource = None, reject
             samples = with_rejects(samples[0], rejects, settings, lambda *given: fit_profile(profile(*given), given[1]))
         log.info("Counting values in %s rows", f"{sample.rows:,}")
         counted = profile(samples, settings)
-        counted.screening.note(*_idle_options(settings, rejects is not None))
-        return fit_profile(counted, settings)
+        for message in _idle_options(settings, rejects is not None):
+            counted.screening.find("unused-option", message)
+        return with_cautions(fit_profile(counted, settings))
 
 
 def _idle_options(spec: Spec, has_rejects: bool) -> list[str]:
     """Notes on options that were set without the one that puts them to work."""
     lacking = {
-        "--rejects": () if has_rejects else ("inference", "uplift", "reject_share"),
-        "--resample": ("ratio", "neighbours") if spec.resample == "none" else (),
-        "--method additive": () if spec.method == "additive" else ("smoothing",),
+        "rejects": () if has_rejects else ("inference", "uplift", "reject_share"),
+        "resampling": ("ratio", "neighbours") if spec.resample == "none" else (),
+        "the additive method": () if spec.method == "additive" else ("smoothing",),
     }
     return [
         f"{name} has no effect without {needed}."
@@ -63,9 +72,10 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
     while True:
         resampled = rebalanced(real, spec)
         if spec.ratio != asked:
-            resampled.screening.note(
+            resampled.screening.find(
+                "resampling",
                 f"At the ratio of {asked:g}, {spec.resample} left too few rows for any variable to pass the screens, "
-                f"so the ratio was raised to {spec.ratio:g}."
+                f"so the ratio was raised to {spec.ratio:g}.",
             )
         try:
             card = finishing.with_ratings(fit_scores(real, spec, resampled, recounted=True))
@@ -79,17 +89,22 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
 def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = False) -> Card:
     """A card's points, pd and performance. `recounted` puts the real rows' counts in the bins of a resampled fit."""
     screening = resampled.screening.copy()
+    noise = judge_noise(real, spec, screening)
+    if spec.goes_by_evidence and spec.resample == "none":
+        resampled = by_effective_rows(real)
     resampled = resampled.replace(screening=screening)
     log.info("Binning %d columns", len(real.plans))
-    variables = screen_alone(binned(resampled, spec), real.samples[0], spec, screening, resampled.is_resampled)
-    training = Training(*astuple(resampled), real=real, variables=variables, spec=spec)
+    variables = screen_alone(binned(resampled, spec), real.samples[0], spec, screening, resampled.is_resampled, noise)
+    training = Training(*astuple(resampled), real=real, variables=variables, spec=spec, noise=noise)
     method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
     fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)
-    screening.note(*doubts({one.name: real.histograms[one.name] for one in fitted.variables}, spec))
+    find_undeclared_codes({one.name: real.histograms[one.name] for one in fitted.variables}, spec, screening)
+    if spec.date and recounted:
+        report_drift(fitted.variables, real.samples[0], spec, screening)
 
     log.info("Scoring and rating")
     design, variables = fitted.design.over(real.samples, fitted.variables), fitted.variables
-    if recounted and resampled.is_resampled:
+    if recounted and (resampled.is_resampled or resampled.is_reweighted):
         variables = [one.replace(iv=raw_iv(one)) for one in design.recount(variables)]
     card = Card(
         variables=tuple(with_distribution(one, real.histograms[one.name]) for one in variables),
@@ -103,9 +118,12 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
         correlation=screening.correlation,
         indicators=fitted.indicators,
         accuracy=fitted.accuracy,
-        notes=tuple(screening.notes),
+        common_values=real.common_values,
+        noise_share=noise.share,
+        findings=tuple(screening.findings),
     )
     card = finishing.with_performance(card, design.count_scores(variables, fitted.bounds))
+    card = finishing.with_honest_samples(card, real.samples)
     if spec.resample != "none" or fitted.bounds:
         card = finishing.with_fitted_pd(card)
     return finishing.with_central_tendency(card)

@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from msgspec import field
+
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting import unusable
 from sqlscore.fitting.counting import MOST_LEVELS, Plan, canonical_level, count_values, refined
-from sqlscore.fitting.identifiers import is_named_as_identifier, numeric_identifiers
+from sqlscore.fitting.distribution import common_values
+from sqlscore.fitting.keys import MAX_ROWS_A_KEY
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
+from sqlscore.model import names
 from sqlscore.model.bins import value_text
+from sqlscore.model.card import CommonValues
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.model.values import LETTER_CODES, accent_forms, special_letter
@@ -31,7 +36,9 @@ class Profile(Record, frozen=True):
     histograms: dict[str, Histogram]
     screening: Screening
     is_resampled: bool = False
+    is_reweighted: bool = False  # each class to its effective rows
     synthetic: "Rows | None" = None  # counted in the histograms, but in no sample
+    common_values: CommonValues = field(default_factory=dict)
 
     def over(self, samples: list[Sample]) -> "Profile":
         """The same columns in other samples."""
@@ -40,56 +47,73 @@ class Profile(Record, frozen=True):
 
 
 def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
-    """Count every usable column, and set aside constants, dates, identifiers and free text."""
-    screening = Screening(samples[0].source.columns, [note for sample in samples for note in sample.notes])
+    """Count every column that can be a predictor, and set the others aside."""
+    first = samples[0]
+    screening = Screening(first.source.columns, [note for sample in samples for note in sample.notes])
     roles = {
-        "target": spec.target,
-        "weight": spec.weight,
-        "id": spec.id,
-        "date": spec.date,
-        "hold-out": spec.holdout_column,
+        spec.target: "target",
+        spec.weight: "weight",
+        spec.id: "id",
+        spec.date: "date",
+        spec.holdout_column: "hold-out",
     }
-    reasons = dict.fromkeys([*spec.exclude, *(name for name, one in spec.columns.items() if one.drop)], "excluded")
-    reasons |= {name: "excluded" for name in samples[0].columns if spec.only and name not in spec.only}
-    reasons |= {name: f"the {role} column" for role, name in roles.items() if name}
-    if lacking := {n: c for n, c in samples[0].columns.items() if any(n not in one.columns for one in samples)}:
-        alone = profile([samples[0].replace(columns=lacking)], spec).screening.reasons
-        reasons = dict.fromkeys(lacking, "absent or almost empty among the rejects") | alone | reasons
     plans = {}
-    for name, column in samples[0].columns.items():
-        if name not in reasons and column.kind in ("date", "other"):
-            reasons[name] = (
-                f"{'a date' if column.kind == 'date' else 'of type ' + column.type}; derive a number from it"
+    for name, column in first.columns.items():
+        if name in roles:
+            screening.drop(name, f"the {roles[name]} column")
+        elif spec.is_excluded(name):
+            screening.drop(name, "excluded")
+        elif column.kind in ("date", "other"):
+            reason = "a date" if column.kind == "date" else f"of type {column.type}"
+            screening.drop(name, reason, "Derive a number from it.")
+        elif name in first.identifiers and not spec.column(name).is_vouched_for:
+            reason = f"an identifier, with {first.identifiers[name]:,} distinct values"
+            screening.set_aside(name, "identifier", reason, unusable.AS_NUMBER)
+        elif any(name not in sample.columns for sample in samples):
+            alone = profile([first.replace(columns={name: column})], spec).screening.reasons
+            screening.drop(name, alone.get(name, "absent or almost empty among the rejects"))
+        else:
+            plans[name] = _plan(
+                column, spec, any(sample.columns[name].stray for sample in samples), name in first.codes
             )
-        if name not in reasons:
-            plans[name] = _plan(column, spec, any(one.columns[name].stray for one in samples))
-
-    numbers = [name for name, plan in plans.items() if plan.kind == "number" and not spec.column(name).is_vouched_for]
-    for name, distinct in numeric_identifiers(samples[0], [samples[0].columns[name] for name in numbers]).items():
-        reasons[name] = f"an identifier, with {distinct:,} distinct values; --force or a type overrules this"
-        del plans[name]
 
     plans, histograms = refined(samples, plans, count_values(samples, list(plans.values())))
     for name, histogram in histograms.items():
-        vouched = spec.column(name).is_vouched_for
-        if not histogram.total.all():
-            raise DataError("The hold-out leaves no goods or no bads with any weight. Change it, or give --holdout 0.")
-        if histogram.withheld and vouched:
-            raise DataError(
-                f"Column {name!r} has {histogram.withheld.levels:,} categories; the limit is {MOST_LEVELS:,}. "
-                "Group them first."
-            )
-        if reason := unusable.constant(histogram) or (None if vouched else unusable.unfit(histogram, plans[name])):
-            reasons[name] = reason
-        else:
-            screening.saw(name, top_share=histogram.top_share)
-
-    for name, reason in reasons.items():
+        _judge(plans[name], histogram, spec, screening)
+    for name, reason in screening.reasons.items():
         if spec.column(name).force:
             raise ForcedError.of(name, reason)
+    kept = [name for name in plans if name not in screening.reasons]
+    return Profile(
+        list(samples),
+        {name: plans[name] for name in kept},
+        {name: histograms[name] for name in kept},
+        screening,
+        common_values=common_values(plans, histograms),
+    )
+
+
+def _judge(plan: Plan, histogram: Histogram, spec: Spec, screening: Screening) -> None:
+    """Set a column aside if its values show that it cannot be a predictor, or may not be one."""
+    name, wanted = plan.name, spec.column(plan.name)
+    if not histogram.total.all():
+        raise DataError("The hold-out leaves no goods or no bads with any weight. Change it, or give --holdout 0.")
+    if histogram.withheld and wanted.is_vouched_for:
+        raise DataError(
+            f"Column {name!r} has {histogram.withheld.levels:,} categories; the limit is {MOST_LEVELS:,}. "
+            "Group them first."
+        )
+    categories = [level for level in histogram.levels if level != plan.unseen_level]
+    if reason := unusable.constant(histogram):
         screening.drop(name, reason)
-    kept = [name for name in plans if name not in reasons]
-    return Profile(list(samples), {n: plans[n] for n in kept}, {n: histograms[n] for n in kept}, screening)
+    elif not wanted.is_vouched_for and (unfit := unusable.unfit(histogram, plan)):
+        screening.set_aside(name, *unfit)
+    elif not (spec.allow_protected or wanted.force) and (attribute := names.protected_attribute(name, categories)):
+        remedy = "--allow-protected or --force overrules this."
+        screening.set_aside(name, "protected-set-aside", f"a protected attribute ({attribute})", remedy)
+    elif plan.kind == "number" and plan.categorical and not wanted.is_category:
+        message = f"{name} holds numeric codes, which are taken as categories."
+        screening.find("numeric-code", message, name, 'type = "number" in the spec overrules this.')
 
 
 def typed_value(value: object, plan: Plan) -> Any:
@@ -104,11 +128,13 @@ def typed_value(value: object, plan: Plan) -> Any:
         raise SpecError(f"Column {plan.name!r} holds numbers, so {value!r} cannot be one of its values.") from None
 
 
-def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
+def _plan(column: Column, spec: Spec, stray: bool, is_code: bool) -> Plan:
     wanted = spec.column(column.name)
     if column.kind != "number" and (wanted.type == "number" or wanted.cuts is not None):
         raise DataError(f"Column {column.name!r} has type {column.type}, but the spec takes it as a number. Cast it.")
-    categorical = column.kind != "number" or wanted.is_category
+    categorical = (
+        column.kind != "number" or wanted.is_category or (is_code and wanted.type is None and wanted.cuts is None)
+    )
     plan = Plan(column.name, column.kind, categorical, column.integer, notation=column.notation)
     if not categorical:
         codes = [*spec.special_codes(column.name), *column.letters]
@@ -120,4 +146,5 @@ def _plan(column: Column, spec: Spec, stray: bool) -> Plan:
     plan = plan.replace(named=tuple(dict.fromkeys(named)))
     if wanted.is_vouched_for:
         return plan
-    return plan.replace(max_levels=USUAL_LEVELS, min_level_rows=100 if is_named_as_identifier(column.name) else 2)
+    is_personal = names.suggests(names.PERSONAL, column.name) or names.suggests(names.PARTY_KEY, column.name)
+    return plan.replace(max_levels=USUAL_LEVELS, min_level_rows=MAX_ROWS_A_KEY if is_personal else 2)

@@ -13,6 +13,7 @@ from sqlscore.fitting.screens import screen_together
 from sqlscore.fitting.terms import Term
 from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.stats.logit import Logit, first_guess, newton, p_value
+from sqlscore.stats.moments import correlation, variance_inflation
 
 SPARE_VARIABLES = 6  # kept beyond the cap until the logit itself can choose among them
 SEPARATION_RIDGE = 0.1
@@ -49,9 +50,10 @@ class Regression:
         wild = [term.name for term, error in zip(self.terms, self.logit.std_errors[1:], strict=True) if error > 1e3]
         if (wild or not self.logit.converged) and self.ridge < SEPARATION_RIDGE:
             wild = wild or [self.terms[int(np.abs(self.logit.beta[1:]).argmax())].name]
-            self.screening.note(
+            self.screening.find(
+                "separation",
                 f"Separation: {', '.join(wild[:5])} can part goods from bads perfectly, so maximum likelihood has no "
-                f"answer. A ridge of {SEPARATION_RIDGE} keeps the coefficients finite."
+                f"answer. A ridge of {SEPARATION_RIDGE} keeps the coefficients finite.",
             )
             self.ridge = SEPARATION_RIDGE
             self.logit = first_guess(self.moments, self._penalty)
@@ -73,10 +75,17 @@ class Regression:
         while True:
             kept = self.eliminate(list(range(len(self.terms))), most, self.spec.setting("max_p"), signed)
             if exact and len(kept) == len(self.terms):
+                self.record_overlap()
                 return
             self.keep(kept)
             self.estimate()
             exact = True
+
+    def record_overlap(self) -> None:
+        """Each term's highest correlation with another, and its VIF, among the terms that are left."""
+        matrix = correlation(self.moments)
+        for term, row, vif in zip(self.terms, matrix - np.eye(len(matrix)), variance_inflation(matrix), strict=True):
+            self.screening.saw(term.name, correlation=row[np.abs(row).argmax()], vif=vif)
 
     def eliminate(self, kept: list[int], most: int, max_p: float, signed: bool) -> list[int]:
         """Backward elimination on the logit's quadratic shape, one term or variable at a time."""
@@ -136,7 +145,7 @@ class Regression:
 
     @property
     def _penalty(self) -> np.ndarray:
-        return self.ridge * np.array([0, *(term.freedom for term in self.terms)])
+        return self.ridge * np.array([0, *(term.penalty for term in self.terms)])
 
 
 def estimates(terms: Sequence[Term], logit: Logit) -> tuple[Estimate, ...]:

@@ -15,7 +15,7 @@ from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.fitting.split import keyed
 from sqlscore.model.card import Calibration, Card, ScoreCounts
-from sqlscore.model.findings import INFERRED
+from sqlscore.model.findings import finding
 from sqlscore.model.spec import Spec
 from sqlscore.stats.histogram import ROWS, Histogram
 from sqlscore.stats.ratings import cuts_by_share
@@ -64,16 +64,19 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
         for bad, part in ((1, sql.share(chance, True)), (0, sql.share(chance, False)))
     )
     rate = InSql(bads).count_scores((card.variables, card.bounds))[:, -1].sum() / (factor * _weight(training))
-    notes = [
-        *(f"In the rejects: {note}" for note in declined.notes),
-        f"The outcomes of {training.rows:,} rejects, weighted to {share:.1%} of applicants, {INFERRED} by {rule}. "
-        f"That makes {rate:.1%} of them bad, against {sum(card.samples['train'].counts.bads) / accepted['train']:.1%} "
-        "of accepts.",
+    accepts_rate = sum(card.samples["train"].counts.bads) / accepted["train"]
+    message = (
+        f"The outcomes of {training.rows:,} rejects, weighted to {share:.1%} of applicants, were inferred by {rule}. "
+        f"That makes {rate:.1%} of them bad, against {accepts_rate:.1%} of accepts. "
         "Training figures and p-values take inferred outcomes as real, and count a reject that is part good and part "
-        "bad as two rows. Judge the card on the hold-out and on the accepts alone.",
-    ]
+        "bad as two rows. Judge the card on the hold-out and on the accepts alone."
+    )
+    notes = [note.replace(message=f"In the rejects: {note.message}") for note in declined.notes]
+    notes.append(finding("inferred-rejects", message))
     if lacking:
-        notes.append(f"Left out, being absent or almost empty among the rejects: {', '.join(lacking)}.")
+        notes.append(
+            finding("note", f"Left out, being absent or almost empty among the rejects: {', '.join(lacking)}.")
+        )
     return [accepts, bads.replace(notes=tuple(notes)), goods]
 
 

@@ -7,12 +7,14 @@ import msgspec
 
 from sqlscore.errors import DataError, ModelError, listed, log
 from sqlscore.fitting import finishing
-from sqlscore.fitting.fit import fit
+from sqlscore.fitting.fit import fit_card
 from sqlscore.fitting.screening import ForcedError
 from sqlscore.fitting.spec_writer import frozen_column
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Card
+from sqlscore.model.cautions import announced, with_cautions
 from sqlscore.model.disk import refuse_overwriting
+from sqlscore.model.findings import finding
 from sqlscore.model.options import Reading
 from sqlscore.model.parsing import load_spec
 from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
@@ -29,18 +31,19 @@ def refit(model: Model, data: Any, **options: Any) -> Card:
     # How the old file was written, and which of its columns were left out, says nothing of the new one.
     unread = {name: getattr(Reading(), name) for name in Reading.__struct_fields__}
     spec = card.spec.replace(columns=columns, exclude=(), force=(), only=tuple(columns), max_variables=None, **unread)
+    origin = card.spec.binned_on or (finishing.binned_on(card.outcomes, card.spec) if card.outcomes else None)
+    spec = spec.replace(binned_on=origin, noise_share=card.noise_share, keep_signs=True)
     try:
-        refitted = fit(data, spec=spec, **options)
+        refitted = fit_card(data, spec, options, options.pop("rejects", None))
     except ForcedError as error:
         name, reason = error.cause
         raise DataError(f"In this data, {name!r} is {reason}. Check the data, or fit a card without it.") from None
     if "train, accepts only" in card.samples and "train, accepts only" not in refitted.samples:
         lost = "The old card was fitted with inferred rejects, and this one on accepts alone, so its pd may be lower."
-        refitted = refitted.replace(notes=(*refitted.notes, lost))
+        refitted = refitted.replace(findings=(*refitted.findings, finding("inferred-rejects", lost)))
     marks = {one.name: one.hand_set for one in card.variables}
-    return refitted.replace(
-        variables=tuple(one.replace(hand_set=marks.get(one.name, False)) for one in refitted.variables)
-    )
+    variables = tuple(one.replace(hand_set=marks.get(one.name, False)) for one in refitted.variables)
+    return announced(refitted.replace(variables=variables))
 
 
 def _frozen(variable: Variable, spec: Spec) -> ColumnSpec:
@@ -75,4 +78,5 @@ def calibrate(model: Model, central_tendency: float | None = None, *, spec: Spec
         log.warning("The points stay, so the spec's changes to %s are not applied. Fit again for those.", listed(idle))
     if not changes:
         raise ModelError("There is nothing to change. Give --central-tendency, or a spec with [ratings].")
-    return finishing.with_ratings(finishing.with_central_tendency(card.replace(spec=card.spec.replace(**changes))))
+    card = finishing.with_central_tendency(card.replace(spec=card.spec.replace(**changes)))
+    return announced(with_cautions(finishing.with_ratings(card)))

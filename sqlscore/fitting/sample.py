@@ -1,29 +1,25 @@
 """A source's rows with their outcome and weight."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from msgspec import field
 
-from sqlscore.errors import DataError, SpecError, listed, suggest
+from sqlscore.errors import DataError, listed, suggest
 from sqlscore.model.bins import value_text
 from sqlscore.model.card import Outcome
-from sqlscore.model.disk import refuse_overwriting
-from sqlscore.model.options import Access
-from sqlscore.model.parsing import parse_options
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.records import Record
-from sqlscore.model.spec import ColumnSpec, Spec, SpecSource
-from sqlscore.model.values import LETTERS, MISSING_WORDS, special_letter
-from sqlscore.threads import serial_blas
+from sqlscore.model.spec import Spec
+from sqlscore.model.values import LETTERS, MISSING_WORDS
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.opening import open_source
 from sqlscore.warehouse.render import STRAY, render
 from sqlscore.warehouse.source import Source
 
 MOST_LABELS = 100
+MAX_SHOWN_LABELS = 20  # a column with more is unlikely to be a target, and may hold names
 
 
 class Sample(Record, frozen=True):
@@ -37,7 +33,9 @@ class Sample(Record, frozen=True):
     labelled: Sql | None = None  # a condition, where some rows are left out
     held: Sql | None = None  # 1 for the hold-out, else 0
     key: Sql | None = None  # an integer from which a row's lots are drawn
-    notes: tuple[str, ...] = ()
+    notes: tuple[Finding, ...] = ()
+    identifiers: dict[str, int] = field(default_factory=dict)  # numeric ones, with their numbers of distinct values
+    codes: frozenset[str] = frozenset()  # numeric columns that hold categories
     outcomes: tuple[Outcome, ...] = ()
     memo: dict[Any, Any] | None = None  # what streaming.py has read, shared with the samples derived from this one
 
@@ -61,24 +59,6 @@ class Sample(Record, frozen=True):
     def sql(self) -> Any:
         """The macros that label rows and draw lots, in this sample's dialect."""
         return self.source.engine.macros("macros/split")
-
-
-@contextmanager
-def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iterator[tuple[Sample, Spec]]:
-    """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
-    wanted, access = parse_options(options, Spec, Access, spec=spec)
-    refuse_overwriting(access.log_sql, spec)
-    with serial_blas(), open_source(data, access, wanted) as source:
-        wanted = _respelled(wanted, source)
-        kinds = {name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))}
-        roles = (wanted.target, wanted.weight, wanted.id, wanted.date, wanted.holdout_column)
-        codes = {name: [] if name in roles else wanted.special_codes(name) for name in source.columns}
-        source = source.typed(kinds, {name: [*filter(None, map(special_letter, own))] for name, own in codes.items()})
-        columns = {
-            name: source.with_large_codes(column, [code for code in codes[name] if isinstance(code, float)])
-            for name, column in source.columns.items()
-        }
-        yield label(source, wanted).replace(columns=columns), wanted
 
 
 def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
@@ -116,9 +96,17 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
 
     notes = []
     if left := sum(rows[value] for value in indeterminate):
-        notes.append(f"{left:,} indeterminate rows ({_shown(indeterminate)}) were left out.")
+        notes.append(finding("rows-left-out", f"{left:,} indeterminate rows ({_shown(indeterminate)}) were left out."))
     if unlabelled := total - used - left:
-        notes.append(f"{unlabelled:,} rows with no target were left out.")
+        notes.append(finding("rows-left-out", f"{unlabelled:,} rows with no target were left out."))
+    if len(good) > 1 and not spec.good:
+        counts = ", ".join(
+            f"{value_text(value)!r} ({rows[value]:,})" for value in sorted(good, key=lambda one: -rows[one])
+        )
+        remedy = "Add any that means bad to --bad; --good names the good ones, and leaves the rest out."
+        notes.append(
+            finding("labels", f"These labels of {target.name} are taken as good: {counts}.", target.name, remedy)
+        )
     sql = source.engine.macros("macros/split")
     is_bad = sql.indicator(sql.has_label(target, bad)) if bad else Sql("0")
     meanings: Any = {"bad": bad, "good": good, "indeterminate": indeterminate}
@@ -161,7 +149,8 @@ def _classes(target: str, found: list[Any], spec: Spec, fitting: bool) -> tuple[
     if not bad and (good or not set(labels.values()) <= {0, 1}):
         if len(labels) == 1:
             raise DataError(f"Target {target!r} has one class, {_shown(list(labels))}. A fit needs goods and bads.")
-        raise DataError(f"Target {target!r} holds {_shown(list(labels))}. Say which of them mean bad, with --bad.")
+        shown = _shown(list(labels)) if len(labels) <= MAX_SHOWN_LABELS else f"{len(labels)} values"
+        raise DataError(f"Target {target!r} holds {shown}. Say which of them mean bad, with --bad.")
     for value in (*spec.bad, *spec.good):
         if fitting and _meaning(value) not in labels.values():
             remedy = suggest(value_text(value), map(value_text, labels))
@@ -182,24 +171,3 @@ def _meaning(value: object) -> float | str:
 
 def _shown(values: list[Any]) -> str:
     return listed(map(value_text, values))
-
-
-def _respelled(spec: Spec, source: Source) -> Spec:
-    single = ("target", "weight", "id", "date", "holdout_column")
-    fields: dict[str, Any] = {key: source.find(getattr(spec, key)).name for key in single if getattr(spec, key)}
-    fields |= {
-        key: tuple(source.find(name).name for name in getattr(spec, key)) for key in ("exclude", "only", "force")
-    }
-    columns: dict[str, ColumnSpec] = {}
-    for name, one in spec.columns.items():
-        if columns.setdefault(source.find(name).name, one) is not one:
-            raise SpecError(f"The spec has two tables for column {source.find(name).name!r}. Merge them.")
-    return spec.replace(columns=columns, **fields)
-
-
-def _declared_kind(column: ColumnSpec) -> str | None:
-    """What the spec says of how to read a column of text."""
-    values = [value for group in column.groups or () for value in group]
-    if any(isinstance(value, str) and value not in ("true", "false") for value in values):
-        return "text"
-    return "category" if column.is_category else "number" if column.cuts else column.type

@@ -1,4 +1,4 @@
-"""The record of a fit's decisions: each column's figures, why it was dropped, and notes for the modeller."""
+"""The record of a fit's decisions: each column's figures, why it was dropped, and the findings."""
 
 from collections.abc import Collection, Iterable
 from copy import deepcopy
@@ -6,14 +6,16 @@ from typing import Any
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.model.card import Verdict
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.spec import Spec
 
 
 class Screening:
-    def __init__(self, columns: Iterable[str], notes: Iterable[str] = ()) -> None:
+    def __init__(self, columns: Iterable[str], findings: Iterable[Finding] = ()) -> None:
         self.figures: dict[str, dict[str, Any]] = {name: {} for name in columns}
         self.reasons: dict[str, str] = {}
-        self.notes = list(notes)
+        self.remedies: dict[str, str | None] = {}
+        self.findings = list(findings)
         self.correlation: dict[str, tuple[float, ...]] = {}
 
     def copy(self) -> "Screening":
@@ -23,24 +25,36 @@ class Screening:
         """Record figures under a column's name, or under that of one of its terms."""
         self.figures.setdefault(name, {}).update({key: float(one) for key, one in figures.items() if one is not None})
 
-    def drop(self, name: str, reason: str) -> None:
-        self.reasons[name] = reason
+    def drop(self, name: str, reason: str, remedy: str | None = None) -> None:
+        self.reasons[name], self.remedies[name] = reason, remedy
 
-    def note(self, *texts: str) -> None:
-        self.notes += [text for text in texts if text not in self.notes]
+    def set_aside(self, name: str, code: str, reason: str, remedy: str | None) -> None:
+        """Drop a column that cannot be a predictor, with a finding."""
+        self.drop(name, reason, remedy)
+        self.find(code, f"{name} is set aside as {reason}.", name, remedy)
+
+    def find(self, code: str, message: str, column: str | None = None, remedy: str | None = None) -> None:
+        if (found := finding(code, message, column, remedy)) not in self.findings:
+            self.findings.append(found)
 
     def verdicts(self, columns: Iterable[str], kept: Collection[str], spec: Spec) -> tuple[Verdict, ...]:
-        def reason(name: str) -> str:
+        def verdict(name: str) -> Verdict:
             if name in kept:
-                return "forced" if spec.column(name).force else "passed every screen"
-            return self.reasons[name]
+                reason, remedy = "forced" if spec.column(name).force else "passed every screen", None
+            else:
+                reason, remedy = self.reasons[name], self.remedies.get(name)
+            return Verdict(variable=name, kept=name in kept, reason=reason, remedy=remedy, **self.figures[name])
 
-        return tuple(Verdict(variable=n, kept=n in kept, reason=reason(n), **self.figures[n]) for n in columns)
+        return tuple(map(verdict, columns))
 
     def nothing_left(self) -> "NoVariableError":
         """The error for a fit that kept no variable, with the reasons of the last few to go."""
-        last = [f"{name}: {reason}" for name, reason in list(self.reasons.items())[:-4:-1]]
-        return NoVariableError(f"No variable passed the screens ({'; '.join(last)}). Loosen a screen, or use --force.")
+        last = list(self.reasons)[:-4:-1]
+        reasons = "; ".join(f"{name}: {self.reasons[name]}" for name in last)
+        remedies = dict.fromkeys(filter(None, map(self.remedies.get, last)))
+        return NoVariableError(
+            f"No variable passed the screens ({reasons}). {' '.join(remedies) or 'Loosen a screen, or use --force.'}"
+        )
 
 
 class ForcedError(SpecError, DataError):

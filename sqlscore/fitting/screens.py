@@ -4,32 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlscore.errors import DataError
 from sqlscore.fitting.binning import binned
+from sqlscore.fitting.drift import worst_quarters
 from sqlscore.fitting.evidence import bin_counts
-from sqlscore.fitting.in_sql import InSql
+from sqlscore.fitting.noise import Noise
 from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import ForcedError, Screening
 from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
-from sqlscore.model.findings import LEAK
 from sqlscore.model.spec import Spec
 from sqlscore.stats import moments as stats
-from sqlscore.stats.histogram import BADS, GOODS, ROWS, total, weight
+from sqlscore.stats.histogram import BADS, GOODS, ROWS, weight
 from sqlscore.stats.logit import Sums
 from sqlscore.stats.ranking import auc
-from sqlscore.stats.woe import divergence, shrunk_rate
+from sqlscore.stats.woe import shrunk_rate
 
 CANDIDATES_A_PLACE, LEAST_CANDIDATES = 3, 100  # bounds the cross-products of a very wide table
 COLLINEAR_VIF = 1e6
-MOST_PERIODS = 200
+PURE = 0.03  # of the usual rate of the other class
+MIN_SURPRISING_ROWS = 25
+MIN_LEAKED = {"bads": 0.1, "goods": 0.25}
 
 
 def screen_alone(
-    variables: Sequence[Variable], sample: Sample, spec: Spec, screening: Screening, is_resampled: bool
+    variables: Sequence[Variable], sample: Sample, spec: Spec, screening: Screening, is_resampled: bool, noise: Noise
 ) -> list[Variable]:
-    """The variables that pass the leak, IV and stability screens: forced ones first, then by falling IV."""
+    """The variables that pass the leak, noise, IV and stability screens: forced ones first, then by falling IV."""
     kept: list[Variable] = []
     most = max(LEAST_CANDIDATES, CANDIDATES_A_PLACE * spec.setting("max_variables"))
     for variable in sorted(
@@ -43,38 +44,58 @@ def screen_alone(
             continue
         elif (weight(counts) > 0).sum() < 2:
             screening.drop(variable.name, "one bin: no split under its trend and limits adds evidence")
+        elif (chance := noise.chances[variable.name]) > spec.setting("max_noise"):
+            reason = f"probably noise ({chance:.0%}), among the {len(noise.chances):,} columns tried"
+            screening.drop(variable.name, reason, "--force or --max-noise overrules this.")
         elif iv < spec.setting("min_iv"):
             screening.drop(variable.name, f"IV {iv:.4f} is under {spec.setting('min_iv'):g}")
         elif len(kept) >= most:
             screening.drop(variable.name, f"IV {iv:.4f} is not among the {most} highest")
         else:
             kept.append(variable)
-    kept = _stable(kept, sample, spec, screening) if spec.date and kept else kept
+    kept = _stable(kept, sample, spec, screening) if spec.date and spec.max_psi and kept else kept
     if not kept:
         raise screening.nothing_left()
     return kept
 
 
 def without_leaks(real: Profile, spec: Spec) -> Profile:
-    """The leak screen before any resampling, which can hide a leak. Bins never rank better than their buckets do."""
-    suspects = {
-        name: real.plans[name]
-        for name, one in real.histograms.items()
-        if _own_auc(np.vstack([one.counts, *one.levels.values(), one.missing])) > spec.leak_auc
-        and not spec.column(name).force
-    }
+    """The leak screen before any resampling, which can hide a leak."""
+    suspects = {name: real.plans[name] for name in real.plans if not spec.column(name).force}
     variables = binned(real.replace(plans=suspects, screening=real.screening.copy()), spec)
     leaks = [one.name for one in variables if _drop_if_leak(one, spec, real.screening)]
     return real.replace(plans={name: plan for name, plan in real.plans.items() if name not in leaks})
 
 
 def _drop_if_leak(variable: Variable, spec: Spec, screening: Screening) -> bool:
-    if (own_auc := _own_auc(bin_counts(variable))) > spec.leak_auc:
-        reason = f"{LEAK}: alone it has AUC {own_auc:.3f}; --force overrules this"
+    counts = bin_counts(variable)
+    if (own_auc := _own_auc(counts)) > spec.leak_auc:
+        sign: str | None = f"alone it has AUC {own_auc:.3f}"
+    else:
+        sign = _given_away(counts) if spec.leak_auc < 1 and spec.recipe == "accurate" else None
+    if sign:
         screening.saw(variable.name, iv=variable.iv)
-        screening.drop(variable.name, reason)
-        screening.note(f"{variable.name}: set aside as {reason}.")
-    return own_auc > spec.leak_auc
+        screening.set_aside(variable.name, "leak", f"a likely leak: {sign}", "--force overrules this.")
+    return bool(sign)
+
+
+def _given_away(counts: np.ndarray) -> str | None:
+    """Bins that hold much of one class and next to none of the other, though the nearest other bin holds plenty.
+
+    A strong predictor comes to such bins by degrees. A column that was filled in after the outcome jumps.
+    """
+    counts = counts[weight(counts) > 0]
+    rows = counts[:, 1:] * (counts[:, ROWS] / weight(counts))[:, None]
+    for (side, other), name in (((1, 0), "bads"), ((0, 1), "goods")):
+        rates = rows[:, other] / counts[:, ROWS]
+        is_pure = rates <= PURE * rows[:, other].sum() / rows.sum()
+        sizeable = ~is_pure & (counts[:, ROWS] >= MIN_SURPRISING_ROWS)
+        share = counts[is_pure, side + 1].sum() / counts[:, side + 1].sum()
+        expected = counts[is_pure, ROWS].sum() * rates[sizeable].min() if sizeable.any() else 0
+        is_jump = expected >= max(MIN_SURPRISING_ROWS, rows[is_pure, other].sum() / PURE)
+        if share >= MIN_LEAKED[name] and is_jump:
+            return f"it marks {share:.0%} of the {name} and next to no other row"
+    return None
 
 
 def _own_auc(counts: np.ndarray) -> float:
@@ -83,26 +104,10 @@ def _own_auc(counts: np.ndarray) -> float:
 
 
 def _stable(variables: list[Variable], sample: Sample, spec: Spec, screening: Screening) -> list[Variable]:
-    """Drop a variable whose bins, in some quarter of the training rows, shifted by more than max_psi and chance."""
-    by = sample.sql.quarter(sample.source.date_column(spec.date or ""))
-    periods = list(InSql(sample).count_bins_by(variables, by).values())
-    if len(periods) > MOST_PERIODS:
-        raise DataError(
-            f"Date {spec.date!r} gives {len(periods):,} periods; the limit is {MOST_PERIODS}. Cast it to a date."
-        )
     kept = []
-    for index, variable in enumerate(variables):
-        tables = [counts[index] for counts in periods if weight(counts[index]).any()]
-        whole = weight(total(tables))
-        freedom = max((whole > 0).sum() - 1, 1)
-        chance = freedom + 4 * np.sqrt(2 * freedom)  # far into the tail of chi-square
-        shifts = [
-            (divergence(whole, weight(own) * own[:, ROWS].sum() / weight(own).sum()), chance / own[:, ROWS].sum())
-            for own in tables
-        ]
-        psi = max((psi for psi, noise in shifts if noise < spec.max_psi or psi > noise), default=0.0)
+    for variable, psi in zip(variables, worst_quarters(variables, sample, spec), strict=True):
         screening.saw(variable.name, psi=psi)
-        if psi > spec.max_psi and not spec.column(variable.name).force:
+        if psi > (spec.max_psi or np.inf) and not spec.column(variable.name).force:
             screening.drop(variable.name, f"PSI {psi:.3f} in one period of {spec.date} is over {spec.max_psi:g}")
         else:
             kept.append(variable)

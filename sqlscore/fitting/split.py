@@ -7,6 +7,7 @@ import numpy as np
 
 from sqlscore.errors import DataError, SpecError
 from sqlscore.fitting.sample import Sample
+from sqlscore.model.findings import finding
 from sqlscore.model.spec import Spec
 from sqlscore.warehouse.dialects import Sql, scratch_name
 from sqlscore.warehouse.duck import Duck
@@ -46,7 +47,8 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
         counts[:] = counts.sum(axis=0)  # one threshold for both classes keeps an id's goods and bads together
         absent = sample.sql.indicator(sample.sql.is_absent(sample.source.find(spec.id)))
         if lacking := int(count_lots(sample, absent, 2)[0, :, 1].sum()):
-            note = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
+            message = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
+            note = finding("repeating-key", message, spec.id)
             sample = sample.replace(notes=(*sample.notes, note))
     shares = np.c_[[0, 0], counts.cumsum(axis=1)] / counts.sum(axis=1, keepdims=True)
     drawn = []
@@ -91,9 +93,9 @@ def most_repeats(sample: Sample, key: Sql | None) -> int:
 
 
 def count_lots(sample: Sample, lot: Sql | None, slots: int) -> np.ndarray:
-    """The training rows, and their weight, by class and lot."""
-    bad, slot, *sums = sample.numbers("fit/lots", lot=lot).reshape(-1, 4).T
-    counts = np.zeros((2, 2, slots))
+    """The training rows, their weight and their squared weight, by class and lot."""
+    bad, slot, *sums = sample.numbers("fit/lots", lot=lot).reshape(-1, 5).T
+    counts = np.zeros((3, 2, slots))
     counts[:, bad.astype(int), slot.astype(int)] = sums
     return counts
 

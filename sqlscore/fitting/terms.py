@@ -19,7 +19,7 @@ class Term(Record, frozen=True, eq=False):
     variable: Variable
     values: np.ndarray
     curve: Knots = ()
-    freedom: int = 1  # how many figures of the training rows its values rest on; the ridge grows with it
+    penalty: float = 1  # what the ridge is multiplied by
 
 
 def variables_of(terms: Sequence[Term]) -> list[Variable]:

@@ -1,19 +1,36 @@
-"""What a histogram shows of a column that cannot be a variable: a constant, a date, an identifier, free text."""
+"""What a histogram shows of a column that cannot be a predictor: a constant, a date, an identifier, free text."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from sqlscore.fitting.counting import MOST_LEVELS, Plan
+from sqlscore.model import names
 from sqlscore.model.bins import value_text
-from sqlscore.model.findings import words
 from sqlscore.stats.histogram import ROWS, Histogram
 
-DATE_NUMBER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 DATE_TEXT = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d\d?:.*)?")
 NUMBER_TEXT = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?%?")
-DATE_NAME = re.compile(r"^(date|dt) |(?<!\bto )\b(date|dt|dob|datetime|timestamp)$")
-SPAN_NAME = re.compile(r"\b(since|until|days|months|years|diff)\b")
+DATE_DIGITS = re.compile(r"(19|20)\d\d((0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?|[1-4])?")  # days, months, quarters, years
+# How each system counts the years 1995 to 2035.
+DATE_COUNTS = {
+    "Excel's day numbers": (34_700, 49_675),
+    "SAS's day numbers": (12_784, 27_759),
+    "seconds since 1970 or 1960": (7.8e8, 2.4e9),
+    "milliseconds since 1970": (7.8e11, 2.1e12),
+    "microseconds since 1970": (7.8e14, 2.1e15),
+    "nanoseconds since 1970": (7.8e17, 2.1e18),
+}
+NO_DATE = (0, 9999, 999_912, 99_991_231)  # what stands for a date that is absent or open-ended
+AS_NUMBER = 'type = "number" in the spec, or --force, overrules this.'
+AS_CATEGORY = 'type = "category" in the spec, or --force, overrules this.'
+
+
+class Unusable(NamedTuple):
+    code: str
+    reason: str
+    remedy: str | None
 
 
 def constant(histogram: Histogram) -> str | None:
@@ -23,35 +40,52 @@ def constant(histogram: Histogram) -> str | None:
     return "constant" if values else "empty"
 
 
-def unfit(histogram: Histogram, plan: Plan) -> str | None:
-    """Why the values are dates, codes or free text, if they are."""
-    if plan.kind != "text":
-        edges = np.union1d(histogram.low, histogram.high)
-        is_date = len(edges) > 2 and all(DATE_NUMBER.fullmatch(value_text(edge)) for edge in edges)
-        is_date |= _is_named_date(plan.name, histogram)
-        return 'dates as numbers; type = "number" overrules this' if is_date else None
+def unfit(histogram: Histogram, plan: Plan) -> Unusable | None:
+    """Why the values are dates, identifiers or free text, if they are."""
+    if plan.kind == "number" and (form := _date_form(histogram, plan)):
+        return Unusable("date", f"dates stored as {form}", AS_NUMBER)
     if withheld := histogram.withheld:
         levels, form = withheld.levels, withheld.form
     else:
-        names = [level for level in histogram.levels if level != plan.unseen_level]
-        levels, form = len(names), "text"
-        if sum(bool(DATE_TEXT.fullmatch(name)) for name in names) > 0.9 * levels:
+        texts = [level for level in histogram.levels if isinstance(level, str) and level != plan.unseen_level]
+        levels, form = len(texts), "text"
+        if sum(bool(DATE_TEXT.fullmatch(text)) for text in texts) > 0.9 * levels:
             form = "dates"
-        elif levels > 50 and sum(bool(NUMBER_TEXT.fullmatch(name)) for name in names) > 0.9 * levels:
-            form = "numbers"
+        elif levels > 50 and sum(bool(NUMBER_TEXT.fullmatch(text)) for text in texts) > 0.9 * levels:
+            form = "text" if names.suggests(names.CODE, plan.name) else "numbers"
     if form == "dates":
-        return 'dates as text; type = "category" overrules this'
+        return Unusable("date", "dates stored as text", AS_CATEGORY)
     if form == "numbers":
-        return f'{levels:,} numbers or codes as text; type = "number" or "category" says which'
-    overrule = "" if levels > MOST_LEVELS else '; type = "category" overrules this'
-    return f"an identifier or free text, with {levels:,} distinct values{overrule}" if withheld else None
+        remedy = 'type = "number" or "category" in the spec says which.'
+        return Unusable("identifier", f"{levels:,} numbers or codes stored as text", remedy)
+    if not withheld:
+        return None
+    what = "a code too fine to learn from" if plan.kind == "number" else "an identifier or free text"
+    return Unusable(
+        "identifier", f"{what}, with {levels:,} distinct values", AS_CATEGORY if levels <= MOST_LEVELS else None
+    )
 
 
-def _is_named_date(name: str, histogram: Histogram) -> bool:
-    """Whether numbers with a date's name also lie as dates do: far from 0 for their spread, unlike amounts."""
-    spelled, positive = words(name).strip(), histogram.low > 0
-    if not DATE_NAME.search(spelled) or SPAN_NAME.search(spelled) or not positive.any():
-        return False
-    reached = histogram.counts[positive, ROWS].cumsum()
-    low, high = histogram.low[positive][np.searchsorted(reached, np.array([0.05, 0.95]) * reached[-1])]
-    return bool(low >= max(1900, high / 4))
+def _date_form(histogram: Histogram, plan: Plan) -> str | None:
+    low, high, rows = histogram.low, histogram.high, histogram.counts[:, ROWS]
+    if plan.categorical:  # months such as 202008 have the form of a code
+        levels = {level: n for level, n in histogram.levels.items() if level != plan.unseen_level}
+        low, high, rows = np.array([*levels]), np.array([*levels]), np.array([n[ROWS] for n in levels.values()])
+    is_date = (low > 0) & ~((low == high) & np.isin(low, NO_DATE))
+    low, high, rows = low[is_date], high[is_date], rows[is_date]
+    edges = np.union1d(low, high)
+    if len(edges) < 2 or names.suggests(names.AMOUNT, plan.name) or (histogram.low < -9999).any():
+        return None
+    is_spelt = all(DATE_DIGITS.fullmatch(value_text(edge)) for edge in edges) and edges[-1] < 1.1 * edges[0]
+    if is_spelt and (edges[0] > 9999 or (edges[-1] <= 2060 and (edges % 50).any())):
+        return "years" if edges[0] < 9999 else "digits"
+    if len(edges) >= 12 and not plan.categorical:
+        for form, (first, last) in DATE_COUNTS.items():
+            is_round = last < 1e5 and (edges % 50 == 0).mean() > 0.8  # as amounts are
+            if first <= edges[0] and edges[-1] <= last and not is_round:
+                return form
+    # A date's name, and numbers that lie as dates do: far from 0 for their spread, unlike amounts.
+    if names.suggests(names.DATE, plan.name) and not names.suggests(names.SPAN, plan.name):
+        early, late = low[np.searchsorted(rows.cumsum(), np.array([0.05, 0.95]) * rows.sum())]
+        return "numbers" if early >= max(1900, late / 4) else None
+    return None

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlscore.errors import DataError, SpecError, listed, log, suggest
+from sqlscore.errors import DataError, SpecError, listed, suggest
 from sqlscore.fitting import finishing
 from sqlscore.importing.reference import with_reference
 from sqlscore.importing.table import Row, by_variable, read_rows
 from sqlscore.importing.variable import read_variable
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Calibration, Card
+from sqlscore.model.cautions import announced, with_cautions
 from sqlscore.model.disk import refuse_overwriting
+from sqlscore.model.findings import finding
 from sqlscore.model.options import Access, Reading, Rounding
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.spec import MOST_VARIABLES, Spec, SpecSource
@@ -36,7 +38,7 @@ def import_card(
     with open_engine(None, Access()) as engine:
         rows, mark, notes = read_rows(engine, table, reading)
         card = _card(rows, mark, wanted, rounding.decimals)
-    card = card.replace(notes=(*notes, *card.notes))
+    card = card.replace(findings=(*notes, *card.findings))
     # Only a scale that was never given is the default object itself; one given with the same values is not.
     if wanted.scale is not Spec().scale:
         card = card.replace(calibration=Calibration.of(wanted.scale))
@@ -48,9 +50,7 @@ def import_card(
         raise SpecError(f"These ratings need {need}. Give that, or cut them by min_scores.")
     if wanted.central_tendency and not (card.calibration and card.samples):
         raise SpecError("A central tendency needs a [scale] in the spec, and --data. Give both, or leave it out.")
-    for note in card.notes:
-        log.warning(note)
-    return card
+    return announced(with_cautions(card))
 
 
 def _card(rows: Sequence[Row], mark: str | None, spec: Spec, decimals: int | None) -> Card:
@@ -71,7 +71,7 @@ def _card(rows: Sequence[Row], mark: str | None, spec: Spec, decimals: int | Non
     if exact > decimals:
         most = (len(card.variables) + bool(base)) / 2 / 10**decimals
         notes.append(f"Points were rounded to {decimals} decimals, which moves a score by {most:g} at most.")
-    return card.replace(notes=tuple(notes))
+    return card.replace(findings=tuple(finding("import", note) for note in notes))
 
 
 def _bounds(rows: Sequence[Row], lowest: int, highest: int) -> tuple[int, int] | None:

@@ -9,6 +9,7 @@ from sqlscore.fitting.evidence import with_evidence
 from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.sample import Sample, label
 from sqlscore.model.card import Card
+from sqlscore.model.findings import finding
 from sqlscore.model.options import Access
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.opening import open_source
@@ -27,15 +28,16 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
         design = Design([sample], [InSql(sample)], card.variables)
         if not (scores := design.count_scores(card.variables, card.bounds)):
             raise DataError("The data has no rows. Check the file, table or query.")
-        variables, notes = design.recount(card.variables), [*card.notes, *sample.notes]
+        variables, notes = design.recount(card.variables), list[str]()
         if spec.target:
             variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
         else:
-            notes.append("No --target was given, so every reference row is counted as good and no bad rate is known.")
+            notes.append("No target was given, so every reference row is counted as good and no bad rate is known.")
         for one in variables:
             if unseen := one.bins[-1].rows:
                 notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
+        findings = (*card.findings, *sample.notes, *(finding("import", note) for note in notes))
         card = finishing.with_performance(
-            card.replace(variables=tuple(variables), notes=tuple(notes), outcomes=sample.outcomes), scores
+            card.replace(variables=tuple(variables), findings=findings, outcomes=sample.outcomes), scores
         )
         return finishing.with_references(finishing.with_central_tendency(card), [sample])

@@ -11,6 +11,7 @@ from sqlscore.errors import DataError, listed
 from sqlscore.importing.labels import read_number
 from sqlscore.lazy import pd
 from sqlscore.model.bins import Kind, number_text
+from sqlscore.model.findings import Finding
 from sqlscore.model.options import Reading
 from sqlscore.model.records import Record
 from sqlscore.warehouse.engine import Engine
@@ -76,7 +77,7 @@ class Row(Record, frozen=True):
         return f"{self.bin!r} in {self.place()}"
 
 
-def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], str | None, tuple[str, ...]]:
+def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], str | None, tuple[Finding, ...]]:
     """The rows; the decimal mark of their bins, or None where either may be meant; and notes on the reading."""
     is_file = isinstance(table, str | os.PathLike)
     source = cast(Local, read_source(engine, table if is_file else _plain_frame(table), reading, local=True))

@@ -16,9 +16,9 @@ from sqlscore.model.values import (
     LETTER_CODES,
     MISSING_WORDS,
     TRUE_WORDS,
-    accent_forms,
     as_float32,
     as_written,
+    text_forms,
 )
 
 Kind = Literal["number", "text", "boolean"]
@@ -142,7 +142,7 @@ class Variable(Frozen, frozen=True, kw_only=True):
         """The bin of each listed value, and of each other form in which a table may store that value or a cut."""
         listed = {value: place for place, one in enumerate(self.bins) for value in one.values}
         if self.kind != "number":
-            forms = {form: place for text, place in listed.items() for form in accent_forms(str(text))}
+            forms = {form: place for text, place in listed.items() for form in text_forms(str(text))}
             return listed | {form: place for form, place in forms.items() if form not in listed}
         numbers = {LETTER_CODES[key] if isinstance(key, str) else key: place for key, place in listed.items()}
         return dict([*numbers.items(), *self._float32_places(numbers).items()])

@@ -10,11 +10,14 @@ from msgspec import Meta
 
 from sqlscore.model.bins import Points, Variable, Weight
 from sqlscore.model.disk import PathLike
-from sqlscore.model.options import Decimals, Number
+from sqlscore.model.findings import Finding
+from sqlscore.model.options import Decimals, Number, Share
 from sqlscore.model.records import Frozen
 from sqlscore.model.spec import MOST_VARIABLES, Scale, Spec
 
 INTERCEPT = "(intercept)"
+# For each column of few values, the common ones with their shares of the rows.
+CommonValues = dict[str, tuple[tuple[Number | str, Share], ...]]
 
 
 class Calibration(Frozen, frozen=True, kw_only=True):
@@ -44,6 +47,7 @@ class ScoreCounts(Frozen, frozen=True, kw_only=True):
     totals: tuple[Points, ...]
     goods: tuple[Weight, ...]
     bads: tuple[Weight, ...]
+    effective_rows: tuple[float, float] | None = None  # of goods and of bads, where rows have weights
 
     def __post_init__(self) -> None:
         if not len(self.totals) == len(self.goods) == len(self.bads) or not sum(self.goods) + sum(self.bads):
@@ -75,8 +79,10 @@ class Verdict(Frozen, frozen=True, kw_only=True):
     variable: str
     kept: bool
     reason: str
-    top_share: Number | None = None  # of the rows that hold its commonest value, or are missing
+    remedy: str | None = None  # how to overrule it
     iv: Number | None = None
+    chance_p: Number | None = None  # before its bins were searched
+    noise: Number | None = None  # the chance that it is noise, given all the columns that were tried
     psi: Number | None = None
     correlation: Number | None = None
     vif: Number | None = None
@@ -131,7 +137,9 @@ class Card(Frozen, frozen=True, kw_only=True):
     correlation: dict[str, tuple[Number, ...]] = msgspec.field(default_factory=dict)
     indicators: tuple[Indicator, ...] = ()
     accuracy: tuple[Accuracy, ...] = ()
-    notes: tuple[str, ...] = ()
+    common_values: CommonValues = msgspec.field(default_factory=dict)  # tells a segment from a broken batch
+    noise_share: Share | None = None  # of the columns that were tried, as their evidence suggests
+    findings: tuple[Finding, ...] = ()
 
     def __post_init__(self) -> None:
         if len({variable.name for variable in self.variables}) < len(self.variables):
@@ -155,6 +163,11 @@ class Card(Frozen, frozen=True, kw_only=True):
         ]
         content = (terms, self.decimals, self.bounds, self.ratings, msgspec.structs.astuple(self.spec.scale))
         return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:16]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The findings as plain text."""
+        return tuple(map(str, self.findings))
 
     @property
     def total_range(self) -> tuple[int, int]:
@@ -182,6 +195,7 @@ class Card(Frozen, frozen=True, kw_only=True):
         return f"<Card {self.fingerprint}: {len(self.variables)} variables>"
 
     def _repr_html_(self) -> str:
-        from sqlscore.model.parts import show
+        from sqlscore.model.show import show
 
-        return show(self).to_html(index=False, na_rep="")
+        parts = ["card", "findings"] if self.findings else ["card"]
+        return "".join(show(self, part).to_html(index=False, na_rep="") for part in parts)

@@ -34,8 +34,8 @@ def parse_options(options: Mapping[str, Any], *kinds: type[Frozen], spec: SpecSo
     return parsed
 
 
-def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
-    """A spec from a file or a mapping. Options overrule it, but add to its exclude and force lists."""
+def spec_values(spec: SpecSource) -> dict[str, Any]:
+    """The keys that a spec sets, unchecked."""
     if isinstance(spec, Spec):
         spec = msgspec.to_builtins(spec)
     elif isinstance(spec, str | os.PathLike):
@@ -45,7 +45,12 @@ def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
             raise SpecError(f"Spec {spec} is not valid TOML: {error}. Correct that line.") from None
     if not isinstance(spec, Mapping | None):
         raise SpecError("spec must be the path of a TOML file, or a dict with the same keys.")
-    base = dict(spec or {})
+    return dict(spec or {})
+
+
+def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
+    """A spec from a file or a mapping. Options overrule it, but add to its exclude and force lists."""
+    base = spec_values(spec)
     if any(options.get(name) is not None for name in HOLDOUT_RULES):  # one rule takes the place of another
         base = {name: value for name, value in base.items() if name not in HOLDOUT_RULES}
     values = base | {name: value for name, value in options.items() if value is not None}

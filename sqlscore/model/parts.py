@@ -7,25 +7,19 @@ from typing import Any
 from msgspec.structs import asdict
 
 from sqlscore.errors import ModelError, SpecError, suggest
-from sqlscore.lazy import pd
 from sqlscore.model.bins import number_text
 from sqlscore.model.card import Card
-from sqlscore.model.storage import Model, load
 
 Rows = list[dict[str, Any]]
 IV_BANDS = {0.02: "useless", 0.1: "weak", 0.3: "medium", 0.5: "strong"}  # Siddiqi's, by upper end
-
-
-def show(model: Model, part: str = "card") -> "pd.DataFrame":
-    """One part of a card as a DataFrame: card, variables, ratings, screening, correlation, performance and so on."""
-    return pd.DataFrame(part_rows(load(model), part))
+FINDING_COLUMNS = ["code", "severity", "column", "message"]
 
 
 def part_rows(card: Card, part: str) -> Rows:
     if part not in PARTS:
         raise SpecError(f"Unknown part {part!r}. {suggest(str(part), PARTS)}")
     rows = PARTS[part](card)
-    if not rows and part != "notes":  # a fit with nothing to remark on is no fault
+    if not rows and part not in ("findings", "notes"):  # a fit with nothing to remark on is no fault
         held = [name for name in PARTS if PARTS[name](card)]
         raise ModelError(f"This card has no {part}. Its parts are {', '.join(held)}.")
     return rows
@@ -60,11 +54,12 @@ def points_rows(card: Card) -> Rows:
 
 def variable_rows(card: Card) -> Rows:
     variables = {variable.name: variable for variable in card.variables}
+    chances = {verdict.variable: verdict.chance_p for verdict in card.screening}
     rows = []
     for one in card.estimates:
         row = {"variable": one.term, "coefficient": one.coefficient, "std_error": one.std_error}
         iv = variables[one.term].iv if one.term in variables else None
-        row |= {"p_value": one.p_value, "iv": iv, "iv_band": iv_band(iv)}
+        row |= {"p_value": one.p_value, "chance_p": chances.get(one.term), "iv": iv, "iv_band": iv_band(iv)}
         rows.append(row | ({"weight": one.weight} if card.indicators else {}))
     return rows
 
@@ -119,6 +114,7 @@ PARTS: dict[str, Callable[[Card], Rows]] = {
     "screening": lambda card: [asdict(one) for one in card.screening],
     "correlation": correlation_rows,
     "performance": performance_rows,
+    "findings": lambda card: [{name: getattr(one, name) for name in FINDING_COLUMNS} for one in card.findings],
     "notes": lambda card: [{"note": note} for note in card.notes],
     "indicators": lambda card: [asdict(one) for one in card.indicators],
     "layers": layer_rows,

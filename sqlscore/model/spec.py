@@ -24,7 +24,13 @@ Resample = Literal[
 ENSEMBLES = ("smoteboost", "easy-ensemble", "balance-cascade")
 Bins = Annotated[int, Meta(ge=1, le=MOST_BINS)]
 
-DEFAULTS: dict[str, float] = {"max_bins": 11, "min_gain": 0.2, "max_correlation": 0.8, "max_variables": 20}
+DEFAULTS: dict[str, float] = {
+    "max_bins": 11,
+    "min_gain": 0.2,
+    "max_correlation": 0.8,
+    "max_variables": 20,
+    "max_noise": 1,
+}
 RECIPES: dict[str, dict[str, float]] = {
     # A p-value of 0.157 is AIC's rule: a term stays if it adds more than one to the log-likelihood.
     "accurate": {"min_share": 0.005, "min_iv": 0.0005, "max_p": 0.157, "shrinkage": 30, "ridge": 1},
@@ -32,13 +38,15 @@ RECIPES: dict[str, dict[str, float]] = {
 }
 # What a method changes in a recipe.
 METHOD_DEFAULTS: dict[tuple[str, str], dict[str, float]] = {
+    ("woe", "accurate"): {"min_share": 0, "max_p": 0.5, "max_noise": 0.8},
     ("additive", "accurate"): {
         "max_bins": 20,
         "min_gain": 0,
         "max_correlation": 0.99,
         "max_p": 1,
         "max_variables": 30,
-        "min_share": 0.003,
+        "min_share": 0,
+        "max_noise": 0.8,
     },
     ("fisher", "accurate"): {"min_iv": 0, "max_p": 0.05, "ridge": 0},
     ("fisher", "textbook"): {"min_iv": 0},
@@ -135,6 +143,14 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
 UNSPECIFIED = ColumnSpec()
 
 
+class BinnedOn(Frozen, frozen=True, kw_only=True):
+    """The data and the split on which a spec's bins were found. Another split of that data is no fair test of them."""
+
+    rows: int
+    bads: int
+    split: str
+
+
 class Spec(Reading, frozen=True, kw_only=True):
     """The options of a fit. Those left as None take the recipe's value."""
 
@@ -144,12 +160,15 @@ class Spec(Reading, frozen=True, kw_only=True):
     exclude: Annotated[tuple[str, ...], doc("Leave this column out.")] = ()
     only: Annotated[tuple[str, ...], doc("Consider this column, and none that is not named so.")] = ()
     force: Annotated[tuple[str, ...], doc("Keep this column in, whatever the screens say.")] = ()
+    allow_protected: Annotated[
+        bool, doc("Let sex, race, religion, marital status, nationality or disability onto the card.")
+    ] = False
     special: Annotated[
         tuple[Number | str, ...], doc("A code, or a letter, with its own bin in each numeric column.")
     ] = ()
     weight: Annotated[str | None, doc("A column of sampling weights.")] = None
     id: Annotated[str | None, doc("The key of the hold-out split; rows that share it stay together.")] = None
-    date: Annotated[str | None, doc("A date column, for --holdout-from and the stability screen.")] = None
+    date: Annotated[str | None, doc("A date column, for --holdout-from and the report of drift.")] = None
 
     holdout: Annotated[float, Meta(ge=0, lt=1), doc("Share of each class kept out of the fit; 0 for none.")] = 0.3
     holdout_from: Annotated[str | None, doc("Hold out the rows from this --date on, such as 2024-01-01.")] = None
@@ -167,12 +186,15 @@ class Spec(Reading, frozen=True, kw_only=True):
     clip: Annotated[float, Meta(ge=0, lt=0.5), doc("Share clipped at each end of a raw variable.")] = 0.01
 
     leak_auc: Annotated[Share, doc("Set aside a column whose own AUC is above this.")] = 0.95
+    max_noise: Annotated[Share | None, doc("Highest chance that a variable is noise; 1 turns that screen off.")] = None
+    noise_share: Annotated[Rate | None, doc("Share of the columns taken to be noise; by default estimated.")] = None
     min_iv: Annotated[Amount | None, doc("Least information value.")] = None
     max_correlation: Annotated[Share | None, doc("Drop the weaker of two variables correlated above this.")] = None
     max_vif: Annotated[Annotated[float, Meta(ge=1, le=1e9)] | None, doc("Highest variance inflation factor.")] = None
-    max_psi: Annotated[Positive, doc("Highest PSI of a variable in any quarter of --date.")] = 0.25
+    max_psi: Annotated[Positive | None, doc("Drop a variable with a higher PSI in any training quarter.")] = None
     max_p: Annotated[Share | None, doc("Highest p-value of a coefficient.")] = None
     max_variables: Annotated[Annotated[int, Meta(ge=1, le=MOST_VARIABLES)] | None, doc("Most variables.")] = None
+    keep_signs: Annotated[bool, doc("Give a forced variable flat points, and not points against its risk.")] = False
     stepwise: Annotated[bool, doc("Select forward and backward, in place of backward alone.")] = False
 
     resample: Annotated[Resample, doc("How to rebalance the training rows.")] = "none"
@@ -188,6 +210,7 @@ class Spec(Reading, frozen=True, kw_only=True):
         Literal["all", "cutoff"], doc("Reasons compare with all applicants, or with those just above --cutoff.")
     ] = "all"
 
+    binned_on: BinnedOn | None = None
     scale: Scale = Scale()
     ratings: RatingRule = RatingRule()
     columns: dict[str, ColumnSpec] = msgspec.field(default_factory=dict)
@@ -210,6 +233,25 @@ class Spec(Reading, frozen=True, kw_only=True):
         given = getattr(self, name)
         defaults = DEFAULTS | RECIPES[self.recipe] | METHOD_DEFAULTS.get((self.method, self.recipe), {})
         return defaults[name] if given is None else given
+
+    @property
+    def goes_by_evidence(self) -> bool:
+        """Whether columns, bins and coefficients stand on their goods and bads, and not on the textbook's rules."""
+        return self.recipe == "accurate" and self.method in ("woe", "additive")
+
+    @property
+    def split(self) -> str:
+        """The rule that holds rows out."""
+        if self.holdout_column or self.holdout_from:
+            return f"column {self.holdout_column}" if self.holdout_column else f"{self.date} from {self.holdout_from}"
+        return f"{self.holdout:g} by {self.id or 'row'}, seed {self.seed}" if self.holdout else "none"
+
+    def is_excluded(self, name: str) -> bool:
+        return (
+            name in self.exclude
+            or self.columns.get(name, UNSPECIFIED).drop
+            or bool(self.only and name not in self.only)
+        )
 
     def special_codes(self, name: str) -> list[Value]:
         """A numeric column's own codes, or else those given for every column."""

@@ -10,7 +10,9 @@ import msgspec
 from sqlscore.errors import ModelError
 from sqlscore.model.bins import Notation
 from sqlscore.model.card import Card
+from sqlscore.model.cautions import with_cautions
 from sqlscore.model.disk import PathLike, read_text, write_text
+from sqlscore.model.findings import finding
 
 FORMAT = 2
 MOST_MODEL_BYTES = 50_000_000
@@ -40,8 +42,7 @@ def load(model: Model) -> Card:
             )
         if version not in range(1, FORMAT + 1):
             raise ModelError(f"{model} is not a sqlscore model: it names no format. Give a file saved by fit.")
-        card = msgspec.convert(content, Card)
-        card = _from_format_1(card) if version == 1 else card
+        card = _from_format_1(content) if version == 1 else msgspec.convert(content, Card)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ModelError(f"Model {model} is damaged or is not a model: {error}. {remedy}") from None
     if card.fingerprint != fingerprint:
@@ -51,11 +52,17 @@ def load(model: Model) -> Card:
     return card
 
 
-def _from_format_1(card: Card) -> Card:
-    """Format 1 kept the notation of numbers only among the options of the fit."""
+def _from_format_1(content: dict[str, Any]) -> Card:
+    """Format 1 kept its findings as bare text, and the notation of numbers only among the options of the fit."""
+    codes = {"a likely leak": "leak", "the wrong sign": "wrong-sign", "were inferred": "inferred-rejects"}
+    findings = (
+        finding(next((code for phrase, code in codes.items() if phrase in note), "note"), note)
+        for note in msgspec.convert(content.pop("notes", []), list[str])
+    )
+    card = msgspec.convert(content, Card)
     notation = Notation(decimal=card.spec.decimal, percent=card.spec.percent)
     variables = (one.replace(notation=notation) if one.kind == "number" else one for one in card.variables)
-    return card.replace(variables=tuple(variables))
+    return with_cautions(card.replace(variables=tuple(variables), findings=tuple(findings)))
 
 
 def _checksum(card: Card) -> str:

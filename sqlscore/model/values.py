@@ -1,5 +1,6 @@
 """The spellings that mean one value, whichever file, frame or table holds it."""
 
+import re
 import struct
 from string import ascii_uppercase
 from unicodedata import normalize
@@ -31,6 +32,13 @@ def as_written(number: float) -> float:
         return number
     shortened = (float(f"{number:.{digits}g}") for digits in range(1, 10))
     return next((short for short in shortened if as_float32(short) == number), number)
+
+
+def text_forms(text: str) -> tuple[str, ...]:
+    """The ways in which a table may store a category: `2` as `2.0`, and `é` as one character or two."""
+    if re.fullmatch(r"-?(0|[1-9]\d{0,13})(\.\d{1,6})?", text, re.ASCII):
+        return repr(float(text)), repr(float(text)).removesuffix(".0")
+    return accent_forms(text)
 
 
 def accent_forms(text: str) -> tuple[str, str]:

@@ -36,7 +36,11 @@ def find_name(name: str, application: Mapping[str, Any]) -> str:
 
 
 def _typed(variable: Variable, value: Any) -> Any:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if (
+        value is None
+        or (isinstance(value, float) and math.isnan(value))
+        or (isinstance(value, Decimal) and value.is_nan())
+    ):
         return None
     if isinstance(value, bool):
         return value if variable.is_flag else NEEDS_READING

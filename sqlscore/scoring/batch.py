@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from sqlscore.errors import DataError, log
-from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable
+from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable, value_text
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
+from sqlscore.model.values import MISSING_WORDS
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.source import Source
 
@@ -19,7 +20,6 @@ MIN_ROWS = 10  # fewer odd rows show nothing of a feed
 SAMPLE_SHARE, MIN_SAMPLE = 0.02, 1500  # a large batch is counted whole only if such a sample comes near a limit
 NEAR = 0.75
 MIN_SURPRISE = math.log(1e6)  # chance alone must give a share less often than once in a million batches
-FEW_SIZES = 7
 VARIABLES_A_QUERY = 100
 
 
@@ -94,26 +94,10 @@ def find_shifts(card: Card, source: Source, inputs: Sequence[Column], sampled: b
         if limit := next((limit for limit in own if limit.is_broken(counted)), None):
             shifts.append(Shift(column.name, limit, limit.rows(counted), limit.share(counted)))
 
-    # One product or region may rightly lack a column, or have far larger amounts, as it did in training.
-    training_rows = sum(bin_.rows for bin_ in card.variables[0].bins)
-    excusable = [
-        shift
-        for shift in shifts
-        if shift.limit.classes not in ((Class.HUGE,), (Class.TINY,))
-        and (shift.limit.expected >= 0.01 or shift.rows <= 2 * shift.limit.expected * training_rows)
+    broken = {shift.column for shift in shifts if shift.limit.classes in ((Class.HUGE,), (Class.TINY,))}
+    return counts[0].total(), [
+        shift for shift in shifts if shift.column in broken or not _is_segment(card, source, shift, broken)
     ]
-    codes = {column.name for variable, column in zip(card.variables, inputs, strict=True) if _has_few_values(variable)}
-    broken = {shift.column for shift in shifts if shift not in excusable or shift.column not in codes}
-    if excusable and (key := _segment_column(card, source, broken, counts[0].total())):
-        for shift in excusable:
-            log.warning("%s That is taken to be because all rows have one %r.", shift, key)
-        shifts = [shift for shift in shifts if shift not in excusable]
-    return counts[0].total(), shifts
-
-
-def _has_few_values(variable: Variable) -> bool:
-    """Whether a numeric variable may be a code, so that a batch may rightly hold only one of its values."""
-    return bool(variable.distribution and 0 < len(set(variable.distribution.sizes)) <= FEW_SIZES)
 
 
 def _limits(variable: Variable) -> list[Limit]:
@@ -135,10 +119,11 @@ def _limits(variable: Variable) -> list[Limit]:
         limits.append(limit(Class.SPECIAL, training.special, "of its values special codes"))
     if not training.sizes:
         return limits + _limits_from_cuts(variable, shares)
-    if training.zero < 0.3:  # where zeros are usual, so is a batch of them: the accounts with no arrears
+    if training.zero < 0.1:  # where zeros are usual, so is a batch of them: the accounts with no arrears
         limits.append(limit(Class.ZERO, training.zero, "of its values 0"))
     if not training.negative:
-        limits.append(limit(Class.NEGATIVE, 0.0, "of its values negative"))
+        # Some systems store true as -1, which is then in only as many rows as the flag is.
+        limits.append(Limit((Class.NEGATIVE,), 0.0, 0.01 if variable.is_flag else 0.5, "of its values negative"))
     return limits + _size_limits(dict(zip(SIZE_QUANTILES, training.sizes, strict=True)))
 
 
@@ -189,14 +174,29 @@ def _count_classes(
     return counts
 
 
-def _segment_column(card: Card, source: Source, shifted: set[str], rows: int) -> str | None:
-    """A column that has one value throughout the batch, which its training values would not give by chance."""
-    varied = (one.variable for one in card.screening if one.top_share and one.top_share**rows < 0.001)
-    columns = [column for name in varied if (column := source.get(name)) and column.name not in shifted]
-    columns = [column for column in columns if column.kind in ("number", "text", "boolean")]
-    for start in range(0, len(columns), VARIABLES_A_QUERY):
-        some = columns[start : start + VARIABLES_A_QUERY]
-        [constant] = source.engine.ask("score/constant", relation=source.relation, columns=some)
-        if 1 in constant:
-            return some[constant.index(1)].name
-    return None
+def _is_segment(card: Card, source: Source, shift: Shift, broken: set[str]) -> bool:
+    """One product or region may rightly lack a column, or have far larger amounts, if it did so in training.
+
+    So some column must hold one value throughout the batch, and that value must have been as rare as the shift was.
+    """
+    max_share, training_rows = (
+        1.25 * shift.limit.expected / shift.share,
+        sum(one.rows for one in card.variables[0].bins),
+    )
+    if shift.limit.expected < 0.01 and shift.rows > 2 * shift.limit.expected * training_rows:
+        return False
+    keys = [
+        (column, [value for value, share in common if share > max_share])
+        for name, common in card.common_values.items()
+        if (column := source.get(name)) and column.kind in ("number", "text", "boolean") and column.name not in broken
+    ]
+    for start in range(0, len(keys), VARIABLES_A_QUERY):
+        some = keys[start : start + VARIABLES_A_QUERY]
+        texts = [(column, [value_text(value) for value in common]) for column, common in some]
+        [is_key] = source.engine.ask(
+            "score/segment", relation=source.relation, keys=texts, missing=("", *MISSING_WORDS)
+        )
+        if 1 in is_key:
+            log.warning("%s That is taken to be because all rows have one %r.", shift, some[is_key.index(1)][0].name)
+            return True
+    return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from sqlscore.errors import DataError, ModelError, SpecError, log
-from sqlscore.model.bins import Kind
+from sqlscore.model.bins import Kind, Variable
 from sqlscore.model.card import Card
 from sqlscore.model.options import Output
 from sqlscore.warehouse.dialects import Dialect, Sql
@@ -67,9 +67,14 @@ def table_query(card: Card, dialect: Dialect, relation: Sql, output: Output) -> 
 def named_inputs(card: Card, dialect: Dialect, names: Sequence[str] = ()) -> list[Column]:
     """The card's inputs as columns of the types that it takes, under its own names or else `names`."""
     pairs = zip(card.variables, names or [one.name for one in card.variables], strict=True)
+
+    def column(variable: Variable, name: str) -> Sql:
+        is_flag = variable.kind == "number" and variable.distribution and variable.is_flag
+        return dialect.spell("flag", dialect.ident(name)) if is_flag else dialect.ident(name)
+
     # Read as text, a flag matches whether the table holds it as a boolean, as 0 and 1, or as t and f.
     kinds: dict[str, Kind] = {"boolean": "text"} if dialect["boolean_as_text"] else {}
-    return [Column(name, kinds.get(one.kind, one.kind), one.kind, dialect.ident(name)) for one, name in pairs]
+    return [Column(name, kinds.get(one.kind, one.kind), one.kind, column(one, name)) for one, name in pairs]
 
 
 def hidden_columns(card: Card, output: Output) -> list[str]:

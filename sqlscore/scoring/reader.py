@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlscore.model.bins import Bin, Variable
 from sqlscore.model.card import Card
-from sqlscore.model.values import LETTERS, accent_forms, as_written
+from sqlscore.model.values import LETTERS, as_written, text_forms
 
 
 def read_row(card: Card, row: Mapping[str, Any], reasons: int = 0) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def _text_bin(variable: Variable, text: str) -> Bin:
     if bin_ := _listing(variable, text):
         return bin_
     for bin_ in reversed(variable.bins):
-        if any(text in accent_forms(str(category)) for category in bin_.values):
+        if any(text in text_forms(str(category)) for category in bin_.values):
             return bin_
     return variable.bins[next((place for place, words in variable.words if text.lower() in words), -1)]
 

@@ -40,6 +40,12 @@ class Histogram(Record, frozen=True, dict=True):
         levels = {key: self.levels.get(key, 0) + other.levels.get(key, 0) for key in sorted(self.levels | other.levels)}
         return Histogram.merged(low, high, counts, levels, self.missing + other.missing)
 
+    def scaled(self, factors: np.ndarray) -> "Histogram":
+        """With the goods and the bads each multiplied by their factor."""
+        scale = np.r_[1, factors]
+        levels = {level: counts * scale for level, counts in self.levels.items()}
+        return self.replace(counts=self.counts * scale, levels=levels, missing=self.missing * scale)
+
     def without(self, buckets: np.ndarray) -> "Histogram":
         return self.replace(low=self.low[~buckets], high=self.high[~buckets], counts=self.counts[~buckets])
 
@@ -51,12 +57,6 @@ class Histogram(Record, frozen=True, dict=True):
     def row_weight(self) -> float:
         """The mean weight. Counts are divided by it wherever a test or a penalty needs a sample size."""
         return float(weight(self.total) / self.total[ROWS])
-
-    @property
-    def top_share(self) -> float:
-        """The share of the rows in the fullest bucket or level, or missing."""
-        rows = [self.counts[:, ROWS].max(initial=0), self.missing[ROWS], *(n[ROWS] for n in self.levels.values())]
-        return round(float(max(rows) / self.total[ROWS]), 4)
 
     def quantiles(self, shares: np.ndarray) -> np.ndarray:
         """The bucket that holds each quantile."""

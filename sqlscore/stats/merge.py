@@ -26,13 +26,14 @@ def best_merge(
     *,
     trend: str,
     min_count: float,
+    min_rare: float = np.inf,
     max_bins: int,
     min_gain: float,
     prior: tuple[float, float],
 ) -> tuple[list[int], str]:
     """The pre-bins that start a bin, and the trend of the bad rate.
 
-    Each bin must add `min_gain` to the log-likelihood. `prior` holds the goods and bads that shrink a bin's rate.
+    A bin needs `min_count` rows, or else `min_rare` of the rarer class. Each bin must add `min_gain` to the log-likelihood. `prior` holds the goods and bads that shrink a bin's rate.
     """
     total_goods, total_bads = np.r_[0, goods.cumsum()], np.r_[0, bads.cumsum()]
     # [i, j] is the bin of pre-bins i to j - 1. Rounding hides the order in which an engine added weights.
@@ -41,7 +42,8 @@ def best_merge(
     count = np.maximum(good + bad, 1e-300)
     gain: Any = sum(side * np.log(np.maximum(side / count, 1e-300)) for side in (good, bad)) - min_gain
     single = gain[0, -1]
-    gain[good + bad < max(min_count - 1e-6, 1e-9)] = -np.inf
+    rare = bad if total_bads[-1] <= total_goods[-1] else good
+    gain[(good + bad < max(min_count - 1e-6, 1e-9)) & (rare < min_rare)] = -np.inf
     gain[0, -1] = single
     gain = np.round(gain, 7)
     steps = _steps(np.stack([bad / count, shrunk_rate(good, bad, prior)]), any_way=trend == "none")

@@ -7,8 +7,9 @@ from unicodedata import normalize
 
 from sqlscore.errors import DataError, suggest
 from sqlscore.model.bins import Variable
+from sqlscore.model.findings import Finding
 from sqlscore.model.records import Record
-from sqlscore.model.values import as_float32
+from sqlscore.model.values import MISSING_WORDS, as_float32
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
 
@@ -22,7 +23,7 @@ class Source(Record, frozen=True):
     relation: Sql  # what follows FROM: a name, a table function or a parenthesised query
     columns: dict[str, Column]
     position: Sql | None = None  # a row's number from 0, in a file or frame
-    notes: tuple[str, ...] = ()  # what reading changed or left out
+    notes: tuple[Finding, ...] = ()  # what reading changed or left out
 
     def __post_init__(self) -> None:
         if len(self.columns) > MOST_COLUMNS:
@@ -79,7 +80,7 @@ class Source(Record, frozen=True):
             case "number", "boolean" if variable.is_flag:
                 return Column(column.name, "number", "integer", sql.either(column, 1, 0), integer=True)
             case "number", "text":
-                remedy = f"Select it as {sql.text_as_number(column)}."
+                remedy = f"Select it as {sql.text_as_number(column, ('', *MISSING_WORDS[:-1]))}."
             case "text" | "boolean", "text":
                 return column
             case "text" | "boolean", "boolean" if variable.is_flag:

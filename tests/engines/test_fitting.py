@@ -126,4 +126,4 @@ def test_ten_times_the_rows_fetches_under_half_as_many_again_and_only_reads(ware
         sqlscore.fit(table, db=warehouse.reader, target="bad", log_sql=tmp_path / "log.sql")
     assert 0 < fetched[1] < 1.5 * fetched[0]
     verbs = set(re.findall(r"(?:\A|;\n\n)\s*(\w+)", (tmp_path / "log.sql").read_text()))
-    assert verbs == {"BEGIN", "SELECT", "ROLLBACK"}
+    assert verbs == {"BEGIN", "SELECT", "WITH", "ROLLBACK"}

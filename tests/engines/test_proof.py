@@ -55,7 +55,7 @@ def test_verify_reads_every_row_of_a_deployed_table(warehouse, loans_card, loans
             warehouse.query(f"CREATE TABLE {name} {warehouse.table_options} AS {select}")
             proof = sqlscore.verify(loans_card, data, db=warehouse.db, view=name)
             assert proof.ok == (not suffix), name
-            assert proof.checks.set_index("check").loc[f"every row of {name}", "rows"] == 10_000
+            assert proof.checks.set_index("check").filter(like="every row", axis=0)["rows"].item() == 10_000
 
 
 @connected

@@ -11,9 +11,9 @@ import sqlscore
 from sqlscore.fitting.binning import binned
 from sqlscore.fitting.evidence import bin_counts
 from sqlscore.fitting.in_sql import InSql
+from sqlscore.fitting.opening import open_sample
 from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
-from sqlscore.fitting.sample import open_sample
 from sqlscore.model.findings import findings
 from sqlscore.model.spec import ENSEMBLES
 

@@ -1,11 +1,18 @@
 """One module a method. Each has `fit(training) -> Fitted`."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from sqlscore.fitting.design import Design
+from sqlscore.fitting.noise import Noise
 from sqlscore.fitting.profile import Profile
+from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Accuracy, Estimate, Indicator
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
+from sqlscore.stats.logit import Sums, newton
 
 
 class Training(Profile, frozen=True, kw_only=True):
@@ -14,6 +21,21 @@ class Training(Profile, frozen=True, kw_only=True):
     real: Profile  # before resampling
     variables: list[Variable]
     spec: Spec
+    noise: Noise
+
+    def with_weighted_intercept(self, terms: Sequence[Term], beta: np.ndarray) -> np.ndarray:
+        """Coefficients whose pd averages the bad rate under the user's weights, where the fit had others."""
+        if not self.is_reweighted:
+            return beta
+        design = Design.of(self.real.samples, terms)
+
+        def sums(intercept: np.ndarray) -> Sums:
+            return design.sums(terms, np.r_[intercept, beta[1:]]).of([0])
+
+        name = terms[0].variable.name
+        (_, goods, bads), (_, used_goods, used_bads) = self.real.histograms[name].total, self.histograms[name].total
+        start = beta[:1] + np.log(bads / goods * used_goods / used_bads)
+        return np.r_[newton(sums, start, np.zeros(1), 1e-6).beta, beta[1:]]
 
 
 class Fitted(Record, frozen=True):

@@ -21,7 +21,7 @@ from sqlscore.stats.logit import Sums
 from sqlscore.stats.moments import correlation
 
 GROUP_RIDGE = 10  # times the ridge: a group has no neighbour to be smoothed toward
-WOE_RIDGE = 5  # times the ridge and a term's freedom: the most that an effect shaped like its WOE is penalised
+WOE_RIDGE = 5  # times the ridge and a term's penalty: the most that an effect shaped like its WOE is penalised
 FLAT = 0.01  # an effect whose standard deviation, in log-odds, is under this
 
 
@@ -46,8 +46,9 @@ def fit(training: Training) -> Fitted:
         estimates.append(Estimate(term=woe.name, variable=woe.name, coefficient=float(spread[0, 1] / spread[0, 0])))
     if not terms:
         raise training.screening.nothing_left()
-    variables = scaled_points(terms, np.r_[intercept, np.ones(len(terms))], spec)
-    return Fitted(variables, (Estimate(term=INTERCEPT, coefficient=float(intercept)), *estimates), regression.design)
+    beta = training.with_weighted_intercept(terms, np.r_[intercept, np.ones(len(terms))])
+    fitted = (Estimate(term=INTERCEPT, coefficient=float(beta[0])), *estimates)
+    return Fitted(scaled_points(terms, beta, spec), fitted, regression.design)
 
 
 def _joint_fit(regression: Regression, spec: Spec) -> tuple[float, list[np.ndarray]]:
@@ -108,7 +109,7 @@ def _penalty(term: Term, spec: Spec) -> np.ndarray:
     steps = np.diff(np.eye(size)[:ranges], axis=0)
     penalty = ridge * (1 if ranges else GROUP_RIDGE) * np.eye(size) + spec.smoothing * steps.T @ steps
     along = penalty @ term.values
-    return penalty - np.outer(along, along) / (term.values @ along + WOE_RIDGE * ridge * term.freedom)
+    return penalty - np.outer(along, along) / (term.values @ along + WOE_RIDGE * ridge * term.penalty)
 
 
 def _curvature(regression: Regression, masses: list[np.ndarray]) -> np.ndarray:

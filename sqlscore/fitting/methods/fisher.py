@@ -41,6 +41,7 @@ def fit(training: Training) -> Fitted:
     regression.estimate()
     regression.keep(regression.eliminate(list(range(len(regression.terms))), spec.setting("max_variables"), 1, False))
     regression.estimate()
+    regression.record_overlap()
     kept = regression.terms
     for name, wald in walds.items():
         screening.saw(name, wald=wald, p_value=p_value(wald))
@@ -49,7 +50,7 @@ def fit(training: Training) -> Fitted:
     direction = fisher_direction(regression.moments)
     weights = dict(zip((term.name for term in kept), (direction / np.abs(direction).sum()).tolist(), strict=True))
     if against := [name for name, share in weights.items() if share < 0]:
-        screening.note(f"Negative Fisher weights, against the indicator's direction: {listed(against)}.")
+        screening.find("note", f"Negative Fisher weights, against the indicator's direction: {listed(against)}.")
     indicators = tuple(
         Indicator(
             indicator=one.term.name,

@@ -4,38 +4,85 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sqlscore.fitting.binning import sorted_categories
+from sqlscore.fitting.evidence import bin_counts
 from sqlscore.fitting.methods import Fitted, Training
 from sqlscore.fitting.points import scaled_points
 from sqlscore.fitting.regression import Regression, estimates
 from sqlscore.fitting.terms import Term
 from sqlscore.model.bins import Variable
-from sqlscore.model.findings import WRONG_SIGN
+from sqlscore.model.card import Estimate
+from sqlscore.stats.histogram import BADS, ROWS, weight
 
 MOST_COUNTED = 6  # a larger group is mostly rare categories, pooled unsorted
+K = {"noise": 1.0, "df": 1.0}
 
 
 def fit(training: Training) -> Fitted:
     spec, regression = training.spec, woe_regression(training, signed=True)
+    flat = _drop_wrong_signs(regression) if spec.keep_signs else []
     terms, logit = regression.terms, regression.logit
     for term, beta in zip(terms, logit.beta[1:], strict=True):
         if beta > 0:
-            training.screening.note(f"{term.name}: forced in with {WRONG_SIGN}, so its riskier bins earn more points.")
-    return Fitted(scaled_points(terms, logit.beta, spec), estimates(terms, logit), regression.design)
+            message = f"{term.name} is forced in with the wrong sign, so its riskier bins earn more points."
+            training.screening.find("wrong-sign", message, term.name, "--keep-signs gives it flat points instead.")
+    beta = training.with_weighted_intercept(terms, logit.beta)
+    fitted = (
+        *estimates(terms, logit.replace(beta=beta)),
+        *(Estimate(term=t.name, variable=t.name, coefficient=0) for t in flat),
+    )
+    return Fitted(scaled_points([*terms, *flat], np.r_[beta, np.zeros(len(flat))], spec), fitted, regression.design)
 
 
 def woe_regression(training: Training, signed: bool) -> Regression:
-    spec, terms = training.spec, woe_terms(training.variables)
+    spec, terms = training.spec, woe_terms(training.variables, training)
     regression = Regression(training, terms)
     regression.screen(spec.setting("max_correlation"), spec.max_vif)
     regression.select(signed)
     return regression
 
 
-def woe_terms(variables: Sequence[Variable]) -> list[Term]:
-    return [Term(v.name, v, np.array([one.woe for one in v.bins]), freedom=_freedom(v)) for v in variables]
+def woe_terms(variables: Sequence[Variable], training: Training) -> list[Term]:
+    return [
+        Term(
+            variable.name,
+            variable,
+            np.array([bin_.woe for bin_ in variable.bins]),
+            penalty=_penalty(variable, training),
+        )
+        for variable in variables
+    ]
 
 
-def _freedom(variable: Variable) -> int:
-    """WOE flatters a variable on its own training rows: more so with many bins, or categories sorted into them."""
-    counts = [min(len(one.values), MOST_COUNTED) if one.kind == "group" else 1 for one in variable.bins if one.rows]
-    return max(sum(counts) - 1, 1)
+def _drop_wrong_signs(regression: Regression) -> list[Term]:
+    """Take out the forced terms whose points would run against their bins' risk, the worst first."""
+    dropped = []
+    while (slopes := regression.logit.beta[1:]).max() > 0:
+        dropped.append(term := regression.terms[slopes.argmax()])
+        message = f"{term.name} has flat points: beside the other variables, its riskier bins would earn more."
+        regression.screening.find("flat-points", message, term.name)
+        regression.keep([place for place in range(len(slopes)) if place != slopes.argmax()])
+        regression.estimate()
+    return dropped
+
+
+def _penalty(variable: Variable, training: Training) -> float:
+    """WOE flatters a variable on its own training rows: more so with many bins, or categories sorted into them.
+
+    A variable that may be noise is shrunk further, to the share of its coefficient that is its chance of being real.
+    """
+    if not training.spec.goes_by_evidence:
+        sizes = [min(len(one.values), MOST_COUNTED) if one.kind == "group" else 1 for one in variable.bins if one.rows]
+        return max(sum(sizes) - 1, 1)
+    categories = sorted_categories(training.histograms[variable.name])
+    sizes = [
+        max(len(categories.intersection(one.values)), 1) if one.kind == "group" else 1
+        for one in variable.bins
+        if one.rows
+    ]
+    degrees = max(sum(sizes) - 1, 1) * K["df"]
+    counts, woe = bin_counts(variable), np.array([bin_.woe for bin_ in variable.bins])
+    rate = counts[:, BADS].sum() / weight(counts).sum()
+    information = counts[:, ROWS].sum() * rate * (1 - rate) * np.cov(woe, aweights=weight(counts), bias=True)
+    noise = min(training.noise.chances[variable.name], 0.9)
+    return float(degrees + K["noise"] * (information + degrees) * noise / (1 - noise))

@@ -32,9 +32,10 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
     if not real.plans or not is_short_of_bads(classes, spec, screening):
         return real
     log.info("Resampling by %s", spec.resample)
-    screening.note(
+    screening.find(
+        "resampling",
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
-        f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows."
+        f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows.",
     )
     family = import_module(f"{__name__}.{FAMILIES[spec.resample]}")
     return family.resample(real, classes, spec).replace(is_resampled=True)

@@ -24,7 +24,7 @@ class Classes(Record, frozen=True):
 
 
 def count_classes(samples: Sequence[Sample]) -> Classes:
-    rows, weights = sum((count_lots(sample, None, 1) for sample in samples), np.zeros((2, 2, 1)))[..., 0].tolist()
+    rows, weights, _ = sum((count_lots(sample, None, 1) for sample in samples), np.zeros((3, 2, 1)))[..., 0].tolist()
     return Classes(*map(int, rows), *weights)
 
 
@@ -38,8 +38,9 @@ def classes_in(real: Profile) -> Classes:
 
 def is_short_of_bads(classes: Classes, spec: Spec, screening: Screening) -> bool:
     if classes.ratio <= spec.ratio:
-        screening.note(
+        screening.find(
+            "resampling",
             f"Nothing was resampled: the training rows have {classes.ratio:.3g} goods a bad, and {spec.resample} only "
-            f"adds bads or drops goods. A ratio under that, in place of {spec.ratio:g}, would make it act."
+            f"adds bads or drops goods. A ratio under that, in place of {spec.ratio:g}, would make it act.",
         )
     return classes.ratio > spec.ratio

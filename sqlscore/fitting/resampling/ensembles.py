@@ -28,8 +28,9 @@ def fit(training: Training) -> Fitted:
     plain, classes = woe.fit(training), classes_in(training.real)
     if not is_short_of_bads(classes, spec, screening):
         return plain
-    screening.note(f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows.")
-    terms = woe.woe_terms(plain.variables)
+    message = f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows."
+    screening.find("resampling", message)
+    terms = woe.woe_terms(plain.variables, training)
     real = training.real.replace(plans={term.name: training.plans[term.name] for term in terms})
     if spec.resample == "smoteboost":
         from sqlscore.fitting.resampling.smoteboost import boosted
@@ -59,7 +60,7 @@ def _mean_logit(terms: list[Term], start: np.ndarray, real: Profile, classes: Cl
     """Each member is a logit on the bads and its own draw of goods. A cascade drops the easiest rows after each."""
     plans, members = list(real.plans.values()), []
     shrink = (spec.ratio / classes.ratio) ** (1 / (MEMBERS - 1))
-    penalty = max(spec.setting("ridge"), SEPARATION_RIDGE) * np.array([0, *(term.freedom for term in terms)])
+    penalty = max(spec.setting("ridge"), SEPARATION_RIDGE) * np.array([0, *(term.penalty for term in terms)])
     start = np.r_[-np.log(spec.ratio), start[1:]]
     lotteries = [Lottery.of(sample, plans, spec) for sample in real.samples]
     for member in range(MEMBERS):

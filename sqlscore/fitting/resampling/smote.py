@@ -38,7 +38,9 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
     bads = np.flatnonzero(rows.bad)
     if len(bads) <= spec.neighbours:
         used = counted(len(bads) - 1, "neighbour")
-        screening.note(f"With {counted(len(bads), 'bad')}, {spec.resample} used {used}, not {spec.neighbours}.")
+        screening.find(
+            "resampling", f"With {counted(len(bads), 'bad')}, {spec.resample} used {used}, not {spec.neighbours}."
+        )
     wanted = max(1, round((classes.ratio / spec.ratio - 1) * len(bads)))
     count = min(wanted, MOST_NEW_ROWS, MOST_VALUES // len(rows.values))
     maker = Maker(rows, as_points(rows), bads, spec.neighbours, np.random.default_rng(spec.seed))
@@ -49,9 +51,10 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
     if spec.resample in ("borderline-1", "borderline-2", "mwmote"):
         drawn = maker.weighted(count) if spec.resample == "mwmote" else maker.borderline(circles, count, spec.resample)
         if drawn is None:
-            screening.note(
+            screening.find(
+                "resampling",
                 f"Judged by {counted(spec.neighbours, 'neighbour')}, no bad is on the border with goods, "
-                f"so {spec.resample} drew as smote does."
+                f"so {spec.resample} drew as smote does.",
             )
     seeds, partners, steps = drawn or maker.plain(circles, count)
     origins = bads[seeds]

@@ -13,6 +13,7 @@ from sqlscore.scoring.proof.queries import held_inputs, output_columns, scored_b
 from sqlscore.scoring.query import can_explain, output_names, table_query
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
+from sqlscore.warehouse.names import nested
 from sqlscore.warehouse.source import Source
 
 MAX_SUSPECTS = 60  # unexplained literals of a deployed view that become probes
@@ -36,12 +37,15 @@ def check_deployed(card: Card, engine: Engine, name: Sql, data: Source | None, p
         gaps.append(f"Its SQL could not be checked. {error} --rows-only checks its rows alone.")
 
     absent = [one for one in held_inputs(card, deployed.outputs) if not source.get(one)]
+    table = data or _table_behind(engine, definition, is_needed=bool(absent))
     if not absent:
         checks += _check_rows(deployed, source, None, proof)
-    elif data or definition:
-        checks += _check_rows(deployed, source, _source(engine, definition.table) if definition else data, proof)
-    else:
+    elif not table:
         gaps.append(f"It lacks the inputs {listed(absent)}. Give the table that it was scored from as DATA.")
+    if table and not any(check.mismatches for check in checks):
+        checks += _check_rows(deployed, source, table, proof.replace(accept_shift=proof.accept_shift or not absent))
+        if _kept(deployed, source) and not _keys(deployed, source, table):
+            gaps.append("None of its own columns is in its table by name and type, so its rows could not be matched.")
     if checks and not any(check.rows for check in checks):
         gaps.append("It has no rows to check. Run verify again once it has.")
 
@@ -67,8 +71,40 @@ def _source(engine: Engine, relation: Sql) -> Source:
     return Source(engine, relation, {column.name: column for column in engine.describe(relation)})
 
 
+def _table_behind(engine: Engine, definition: Definition | None, is_needed: bool) -> Source | None:
+    try:
+        return _source(engine, definition.table) if definition else None
+    except DatabaseError:
+        if is_needed:
+            raise
+        return None  # a reader may have rights on the view alone
+
+
+def check_export(card: Card, table: Source, inputs: list[Column]) -> Check:
+    """The exported SQL, which cannot know the table's types, against the same rows read by their types."""
+    dialect = table.engine.dialect
+    exported = nested(table_query(card, dialect, table.relation, Output(keep=())))
+    scored = Scored(card, table.engine, exported, output_columns(dialect, output_names(card, Output())))
+    try:
+        return _against_table(scored, [], table, inputs).replace(name="the exported SQL, on every row of the data")
+    except DatabaseError as error:
+        raise DataError(
+            "The exported SQL does not run on this table. Export it with a SELECT as --table that casts each input to "
+            f"the type in the file's header, and verify that SELECT. {error}"
+        ) from None
+
+
+def _kept(deployed: Scored, source: Source) -> list[Column]:
+    outputs = {column.name for column in deployed.outputs.values()}
+    return [column for column in source.columns.values() if column.name not in outputs and column.kind != "other"]
+
+
+def _keys(deployed: Scored, source: Source, table: Source) -> list[Column]:
+    return [key for key in _kept(deployed, source) if (same := table.get(key.name)) and same.kind == key.kind]
+
+
 def _check_rows(deployed: Scored, source: Source, table: Source | None, proof: Proof) -> Iterator[Check]:
-    """`table` holds the inputs, where the deployed rows do not."""
+    """The deployed rows against their own inputs, or else against those of `table`."""
     card, name, origin = deployed.card, str(deployed.relation), table or source
     names = [one.name for one in card.variables] if table else held_inputs(card, deployed.outputs)
     inputs, faults = [], []
@@ -82,7 +118,11 @@ def _check_rows(deployed: Scored, source: Source, table: Source | None, proof: P
     if faults:
         yield Check.of(f"the column types behind {name}", 0, faults)
         return
-    every_row = _against_table(deployed, source, table, inputs) if table else _against_own_inputs(deployed, inputs)
+    every_row = (
+        _against_table(deployed, _keys(deployed, source, table), table, inputs)
+        if table
+        else _against_own_inputs(deployed, inputs)
+    )
     yield every_row
     if not table and not every_row.mismatches:
         yield deployed.against_inputs(f"a sample of {name}, in Python", inputs, proof.sample)
@@ -108,16 +148,13 @@ def _against_own_inputs(deployed: Scored, inputs: list[Column]) -> Check:
     return Check.of(f"every row of {deployed.relation}", rows, faults)
 
 
-def _against_table(deployed: Scored, source: Source, table: Source, inputs: list[Column]) -> Check:
-    outputs = {column.name for column in deployed.outputs.values()}
-    kept = (column for column in source.columns.values() if column.name not in outputs and column.kind != "other")
-    keys = [key for key in kept if (same := table.get(key.name)) and same.kind == key.kind]
+def _against_table(deployed: Scored, keys: list[Column], table: Source, inputs: list[Column]) -> Check:
     rescored, held, right = _rescored(deployed, table.relation, [*inputs, *(table.find(key.name) for key in keys)])
     sides = [(deployed.relation, keys, deployed.outputs), (rescored, held, right)]
     [counts] = deployed.engine.ask("score/unmatched_rows", sides=sides, tolerances=TOLERANCES)
     rows, wrong, lacking = (int(count or 0) for count in counts)
     fault = ("(rows)", "the scores of its table", f"{wrong:,} other rows, and {lacking:,} of those absent")
-    return Check.of(f"every row of {deployed.relation}", rows, [fault] if wrong or lacking else [])
+    return Check.of(f"every row of {deployed.relation}, against its table", rows, [fault] if wrong or lacking else [])
 
 
 def _check_definition(view: Scored, columns: list[str], definition: Definition) -> Check:

@@ -9,7 +9,7 @@ from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Output, Proof, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
-from sqlscore.scoring.proof.deployed import check_batch, check_deployed
+from sqlscore.scoring.proof.deployed import check_batch, check_deployed, check_export
 from sqlscore.scoring.proof.findings import Check, Scored, Verification
 from sqlscore.scoring.proof.probes import NUMBER, inline, input_kinds, probe_rows
 from sqlscore.scoring.proof.queries import full_output, output_columns, scored_beside
@@ -34,7 +34,7 @@ def verify(model: Model, data: Any = None, *, view: str | None = None, **options
         if proof.view:
             made += check_deployed(card, engine, table_name(proof.view, engine.dialect), source, proof)
         if source and not any(check.mismatches for check in made):
-            made += _check_data(card, source, proof)
+            made += _check_data(card, source, proof, exports=db is not None and not proof.view)
     notes = ["The view's SQL was not checked, so an edit that no row meets yet would go unseen."]
     return Verification(engine.dialect.name, made, notes if proof.rows_only else [])
 
@@ -50,7 +50,7 @@ def _check_probes(card: Card, engine: Engine) -> Iterator[Check]:
         yield scored.against_probes(f"{shape}, on probe rows", rows, NUMBER)
 
 
-def _check_data(card: Card, source: Source, proof: Proof) -> Iterator[Check]:
+def _check_data(card: Card, source: Source, proof: Proof, exports: bool) -> Iterator[Check]:
     dialect, output, inputs = source.engine.dialect, full_output(card), source.inputs(card.variables)
     query, held = scored_beside(card, dialect, source.relation, inputs, output, proof.sample)
     scored = Scored(card, source.engine, query, output_columns(dialect, output_names(card, output)))
@@ -58,5 +58,7 @@ def _check_data(card: Card, source: Source, proof: Proof) -> Iterator[Check]:
     if not check.rows:
         raise DataError("The data has no rows to check. Check the file, table or query.")
     yield check
+    if exports:
+        yield check_export(card, source, inputs)
     if not proof.accept_shift:
         yield check_batch(card, source, inputs, "the data")

@@ -8,10 +8,11 @@ import msgspec
 
 from sqlscore.errors import DataError, SpecError, log
 from sqlscore.fitting.fit import fit_scores
+from sqlscore.fitting.opening import open_sample
 from sqlscore.fitting.profile import Profile, profile
 from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.resampling.balance import Classes, classes_in, count_classes
-from sqlscore.fitting.sample import Sample, open_sample
+from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.screening import NoVariableError
 from sqlscore.fitting.split import draw, hold_out
 from sqlscore.fitting.streaming import remembering
@@ -64,7 +65,7 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
     return Result(
         kind="compare",
         verdict=_verdict(rows),
-        findings=_findings(rows, trained, settings, sample.notes),
+        findings=_findings(rows, trained, settings, [note.message for note in sample.notes]),
         tables={"comparison": rows} | ({"svm_grid": grid} if grid else {}),
         figures={
             "sample": where,
@@ -155,7 +156,7 @@ def _verdict(rows: Rows) -> str:
     return first + " No resampler helps by more than noise." * any(row["effect"] for row in rows)
 
 
-def _findings(rows: Rows, trained: Classes, spec: Spec, notes: tuple[str, ...]) -> list[Finding]:
+def _findings(rows: Rows, trained: Classes, spec: Spec, notes: list[str]) -> list[Finding]:
     ambers = [f"{_name(row)} kept no variable." for row in rows if not row["variables"]]
     if harmed := [f"{_name(row)} ({row['auc_change']:+.4f})" for row in rows if row["effect"] == "worse"]:
         ambers.append(f"Resampling lowers the AUC by more than noise in: {'; '.join(harmed)}.")

@@ -3,28 +3,28 @@
 from sqlscore.errors import counted
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
-from sqlscore.model.findings import findings, is_grave
 from sqlscore.model.parts import performance_rows, rating_rows
 from sqlscore.stats.delong import auc_band
 from sqlscore.stats.scores import Scores, stored_scores
 from sqlscore.validation.calibration import band_table, rating_table, review_calibration
 from sqlscore.validation.cutoffs import review_cutoff
 from sqlscore.validation.ranking import RANKING, TRAINING, development, review_ranking, score_rows
-from sqlscore.validation.result import Result
+from sqlscore.validation.result import Result, Status
 from sqlscore.validation.review import Review, percent
 
+STATUSES: dict[str, Status] = {"critical": "red", "warning": "amber", "info": "green"}
 DESCRIPTIVE = ("rating", "band", "min_score", "share", "development_share", "count", "bads", "bad_rate", "pd")
 
 
 def fit_result(card: Card) -> Result:
     review, checks = Review("fit", card, ("performance", "tests", "bands", "ratings")), Validation()
     review.tables["performance"] = performance_rows(card)
-    for text in findings(card, min_auc=0):  # the ranking has a review of its own below
-        review.find("amber" if is_grave(card, text) else "green", "the card", text)
+    for found in card.findings:
+        review.find(STATUSES[found.severity], "the card", found.message)
     size = f"The card has {counted(len(card.variables), 'variable')}"
     if not (sample := development(card)):
         review.tables["ratings"] = rating_rows(card)
-        review.find("amber", "the evidence", "The card holds no outcomes. Run validate on labelled rows to test it.")
+        review.find("amber", "the evidence", "The card holds no outcomes. It needs validating on labelled rows.")
         return review.result(f"{size}. Nothing here shows how well it works.", {})
 
     scores, held_out = stored_scores(card, sample), sample == "hold-out"
@@ -32,7 +32,9 @@ def fit_result(card: Card) -> Result:
     review_ranking(review, scores, development(card, TRAINING) if held_out else None, checks)
     if not held_out:
         review.find(
-            "amber", RANKING, "No hold-out tests the card, so every figure flatters it. Validate on other rows."
+            "amber",
+            RANKING,
+            "No hold-out tests the card, so every figure flatters it. It needs validating on other rows.",
         )
     _review_pd(review, scores, checks)
     review_cutoff(review, scores, checks)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from sqlscore.errors import DataError, SpecError, counted
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.encoding import guess_encoding, undecodable_line
@@ -36,11 +37,10 @@ class Delimited:
         if not (encoding := reading.encoding or guess_encoding(path)):
             raise DataError(NOT_TEXT.format(name, ""))
         self.encoding = encoding
-        self.notes: list[str] = []
+        self.notes: list[Finding] = []
         if not (reading.encoding or encoding.startswith("utf")):
-            self.notes.append(
-                f"Read {name} as {encoding}, which is a guess. If its letters look wrong, give --encoding."
-            )
+            message = f"Read {name} as {encoding}, which is a guess."
+            self.notes.append(finding("reading", message, remedy="If its letters look wrong, give --encoding."))
         self.extra: dict[int, str] = {}  # the rows that are not data, by their first lines
         self.top = reading.skip or 0  # lines above the first row of data, once the header is found
         self._find_separator(reading)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from sqlscore.errors import DataError, counted, listed
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.values import MISSING_WORDS
 from sqlscore.warehouse.files.headers import Row, filled
 
@@ -125,12 +126,12 @@ class Table:
         return any(map(UNIT.fullmatch, words)) or sum(len(word) > 2 for word in words) > 1
 
 
-def extra_notes(extra: dict[int, str], unit: str, name: str) -> list[str]:
+def extra_notes(extra: dict[int, str], unit: str, name: str) -> list[Finding]:
     numbers = defaultdict(list)
     for number, kind in sorted(extra.items()):
         numbers[kind].append(number)
     return [
-        f"Left out {counted(len(places), kind)} of {name}, at {unit} {listed(places, 5)}."
+        finding("rows-left-out", f"Left out {counted(len(places), kind)} of {name}, at {unit} {listed(places, 5)}.")
         for kind, places in numbers.items()
     ]
 

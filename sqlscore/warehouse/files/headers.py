@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sqlscore.errors import DataError, counted, listed
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.source import MOST_COLUMNS
 
@@ -23,7 +24,7 @@ def usual_width(rows: Iterable[Row]) -> int:
     return max(counts, key=lambda width: width * counts[width], default=0)
 
 
-def find_header(rows: Sequence[Row], name: str, reading: Reading) -> tuple[int, list[str]]:
+def find_header(rows: Sequence[Row], name: str, reading: Reading) -> tuple[int, list[Finding]]:
     """Among the first rows, none of them empty, the first that spans the table and is mostly filled; and a note."""
     if reading.skip is not None:
         return 0, []
@@ -33,10 +34,11 @@ def find_header(rows: Sequence[Row], name: str, reading: Reading) -> tuple[int, 
     holds_data = any(re.fullmatch(r"[-+]?[\d.,]*\d%?", cell.strip()) for cell in rows[index])
     if index and holds_data and 2 * filled(rows[index - 1]) >= fullest:
         index -= 1
-    return index, [f"Skipped {counted(index, 'title row')} of {name}. If that is wrong, give --skip."] * bool(index)
+    message = f"Skipped {counted(index, 'title row')} of {name}."
+    return index, [finding("reading", message, remedy="If that is wrong, give --skip.")] if index else []
 
 
-def column_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:
+def column_names(labels: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """Names that SQL can tell apart, and a note on any that had to change."""
     if len(labels) > MOST_COLUMNS:
         raise DataError(f"The data has {len(labels):,} columns; the limit is {MOST_COLUMNS:,}. Select fewer.")
@@ -52,8 +54,9 @@ def column_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:
         used.add(name.casefold())
         names.append(name)
         repeats += [name] * bool(copy)
-    return names, [f"Repeated column names got a number: {listed(repeats)}. The first keeps its name."] * bool(repeats)
+    message = f"Repeated column names got a number: {listed(repeats)}. The first keeps its name."
+    return names, [finding("reading", message)] if repeats else []
 
 
-def empty_note(count: int) -> list[str]:
-    return [f"Left out {counted(count, 'empty row')}."] if count else []
+def empty_note(count: int) -> list[Finding]:
+    return [finding("rows-left-out", f"Left out {counted(count, 'empty row')}.")] if count else []

@@ -10,6 +10,7 @@ from msgspec import field
 
 from sqlscore.errors import log
 from sqlscore.model.bins import Notation, Variable
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.values import FALSE_WORDS, TRUE_WORDS
 from sqlscore.warehouse.duck import TYPES
 from sqlscore.warehouse.engine import Column
@@ -37,7 +38,7 @@ T = TypeVar("T")
 class Local(Cells, frozen=True, kw_only=True):
     unsettled: bool = False  # its text columns may be of any kind, as a workbook's are
     sep: str | None = None  # of a text file, which hints at the decimal mark
-    warn: Callable[[str], None] = field(default_factory=lambda: cache(log.warning))  # says each note once
+    warn: Callable[[Finding], None] = field(default_factory=lambda: cache(log.warning))  # says each note once
     written: Mapping[str, Column] = field(default_factory=dict)  # the text behind each column of dates
 
     def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Self:
@@ -85,7 +86,8 @@ class Local(Cells, frozen=True, kw_only=True):
             elif survey.holds_only(survey.dates) and (orders := date_columns.find_orders(self, column).possible):
                 columns[name], written[name] = date_columns.in_order(column, orders[0]), column
             elif survey.numbers > survey.unparseable > 0 and name not in wanted:
-                notes.append(f"Column {name!r} is read as text: it has {unparseable(self, column, survey, letters)}.")
+                message = f"Column {name!r} is read as text: it has {unparseable(self, column, survey, letters)}."
+                notes.append(finding("reading", message, name))
         for name, column in columns.items():
             if column.kind == "number":
                 columns[name] = in_percent(column, given.percent).replace(notation=self._known(column.notation))

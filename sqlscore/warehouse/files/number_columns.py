@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqlscore.errors import DataError, counted
 from sqlscore.model.bins import Notation, Variable
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.values import LETTER_CODES, MISSING_WORDS
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
@@ -50,9 +51,9 @@ def with_letters(column: Column, listed: Sequence[str]) -> Column:
 
 
 def check_percent(source: Cells, variable: Variable, text: Column, number: Column) -> None:
-    """A spreadsheet saves 0.837 as 83.7%, which would land in the top bin of a card that knows fractions."""
+    """A spreadsheet saves 0.02 as 2%, which would land in the top bin of a card that knows fractions."""
     top = max(map(abs, variable.cuts), default=0)
-    if 0 < top <= 2 and (example := source.example(text.sql, QUERIES.over(text.sql, number.sql, 10 * top))):
+    if 0 < top <= 2 and (example := source.example(text.sql, QUERIES.over(text.sql, number.sql, 0))):
         raise DataError(
             f"Column {text.name!r} has {example}, but the card's cuts end at {top:g}. "
             "Say what 5% means: --percent fraction for 0.05, or --percent number for 5."
@@ -61,18 +62,21 @@ def check_percent(source: Cells, variable: Variable, text: Column, number: Colum
 
 def number_notes(
     source: Cells, column: Column, survey: Survey, mark: str, known: Notation, declared: Sequence[str]
-) -> Iterator[str]:
+) -> Iterator[Finding]:
     """`known` is what the options or the card settle, which needs no note."""
-    name = f"Column {column.name!r}"
+
+    def note(text: str, remedy: str | None = None) -> Finding:
+        return finding("reading", f"Column {column.name!r}{text}", column.name, remedy)
+
     if survey.unparseable:
-        yield f"{name} is read as numbers. It has {unparseable(source, column, survey, declared)}, taken as unseen."
+        yield note(f" is read as numbers. It has {unparseable(source, column, survey, declared)}, taken as unseen.")
     if survey.percent and not known.percent:
-        yield f"{name}: 5% is read as 5. For 0.05, give --percent fraction."
+        yield note(": 5% is read as 5.", "For 0.05, give --percent fraction.")
     thousands = "," if mark == "." else "."
     if thousands in survey.ambiguous and not (known.decimal or survey.marks):
-        yield f"{name}: 1{thousands}234 is read as 1234. If those are decimals, give --decimal '{thousands}'."
+        yield note(f": 1{thousands}234 is read as 1234.", f"If those are decimals, give --decimal '{thousands}'.")
     if len(survey.marks) > 1:
-        yield f"{name} has both decimal points and decimal commas. Each number is read by its own mark."
+        yield note(" has both decimal points and decimal commas. Each number is read by its own mark.")
 
 
 def unparseable(source: Cells, column: Column, survey: Survey, declared: Sequence[str]) -> str:
@@ -82,11 +86,12 @@ def unparseable(source: Cells, column: Column, survey: Survey, declared: Sequenc
     return f"{counted(survey.unparseable, 'non-numeric value')}{code} (the first on {place})"
 
 
-def missing_note(surveys: Mapping[str, Survey]) -> list[str]:
+def missing_note(surveys: Mapping[str, Survey]) -> list[Finding]:
     counts = {name: survey.missing_words for name, survey in surveys.items() if survey.missing_words}
     places = [f"{name!r} ({count:,})" for name, count in counts.items()]
     where = ", ".join(places[:5]) + (f" and {len(places) - 5} more" if len(places) > 5 else "")
-    return [f"Read {counted(sum(counts.values()), 'word')} like NA as missing, in {where}."] if counts else []
+    message = f"Read {counted(sum(counts.values()), 'word')} like NA as missing, in {where}."
+    return [finding("reading", message)] if counts else []
 
 
 def _number(column: Column, survey: Survey, mark: str, percent: str | None, declared: Sequence[str]) -> Sql:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from sqlscore.errors import DataError, listed, suggest
 from sqlscore.model.bins import Notation
+from sqlscore.model.findings import Finding, finding
 from sqlscore.model.options import Reading
 from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
@@ -79,7 +80,8 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
     fractions = [source.columns[names[place]] for place in percents]
     unusable = [names[place] for place in names if place in uncalculated]
     if unusable:
-        notes.append(f"The formulas of {listed(unusable)} were never calculated, so they are read as empty.")
+        message = f"The formulas of {listed(unusable)} were never calculated, so they are read as empty."
+        notes.append(finding("reading", message))
     return Sheet(
         engine,
         source.relation,
@@ -93,10 +95,10 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
     )
 
 
-def _data_rows(rows: Rows, name: str, reading: Reading) -> tuple[list[str], Rows, list[str]]:
+def _data_rows(rows: Rows, name: str, reading: Reading) -> tuple[list[str], Rows, list[Finding]]:
     """The header's labels, the rows of data, and notes on the rows that are neither."""
     numbers = list(rows)
-    labels, top, notes = [""] * len(rows[numbers[0]]), numbers[0] - 1, list[str]()
+    labels, top, notes = [""] * len(rows[numbers[0]]), numbers[0] - 1, list[Finding]()
     if reading.header:
         head = [_labels(rows[number]) for number in numbers[:LAYOUT_ROWS]]
         index, notes = find_header(head, name, reading)
@@ -111,7 +113,7 @@ def _data_rows(rows: Rows, name: str, reading: Reading) -> tuple[list[str], Rows
     return labels, {number: rows[number] for number in numbers if number not in extra}, notes
 
 
-def _sheet(name: str, path: Path, reading: Reading) -> tuple[str, list[list[Any]], SheetSurvey, list[str]]:
+def _sheet(name: str, path: Path, reading: Reading) -> tuple[str, list[list[Any]], SheetSurvey, list[Finding]]:
     """The chosen sheet, or else the visible one with the most cells: its name, rows and survey, and a note."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -136,7 +138,8 @@ def _sheet(name: str, path: Path, reading: Reading) -> tuple[str, list[list[Any]
     except (CalamineError, *DAMAGED) as error:
         raise DataError(f"Cannot read {name} as a workbook: {error}. Save it again as .xlsx or CSV.") from None
     others = [title for title in names if title != chosen and sizes[title]]
-    notes = [f"Read sheet {chosen!r} of {name}. For {listed(others)}, give --sheet."] if others else []
+    remedy = f"For {listed(others)}, give --sheet."
+    notes = [finding("reading", f"Read sheet {chosen!r} of {name}.", remedy=remedy)] if others else []
     return chosen, cells, surveys[chosen], notes
 
 

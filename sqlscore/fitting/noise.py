@@ -1,0 +1,45 @@
+"""Each column's evidence before its bins are searched, and the screen that keeps noise off the card."""
+
+import numpy as np
+
+from sqlscore.fitting.profile import Profile
+from sqlscore.fitting.screening import NoVariableError, Screening
+from sqlscore.fitting.weighting import rows_per_weight
+from sqlscore.model.records import Record
+from sqlscore.model.spec import Spec
+from sqlscore.stats import chance
+from sqlscore.stats.histogram import Histogram
+
+MAX_OVERALL_P = 0.05  # how often a table of pure noise may give a card
+
+
+class Noise(Record, frozen=True):
+    share: float  # of the columns
+    chances: dict[str, float]  # that each column is noise
+
+
+def judge_noise(real: Profile, spec: Spec, screening: Screening) -> Noise:
+    """From the real rows, since resampling adds no evidence. Raises where no column beats chance."""
+    if not real.plans:
+        raise screening.nothing_left()
+    scales = rows_per_weight(real.samples[0])
+    p_values = np.array([_p_value(real.histograms[name].scaled(scales)) for name in real.plans])
+    share = spec.noise_share or chance.estimate_noise_share(p_values)
+    chances = np.round(chance.noise_chances(p_values, share), 3)
+    for name, p_value, noise in zip(real.plans, p_values, chances, strict=True):
+        screening.saw(name, chance_p=p_value, noise=noise)
+
+    is_screened = spec.setting("max_noise") < 1 and not any(spec.column(name).force for name in real.plans)
+    if is_screened and chance.overall_p_value(p_values) > MAX_OVERALL_P:
+        aside = [found for found in screening.findings if found.column in screening.reasons]
+        raise NoVariableError(
+            f"No column beats chance: the best of the {len(p_values):,} tried, {list(real.plans)[p_values.argmin()]!r}, "
+            f"has p = {p_values.min():.2g}, which noise often gives. Find more rows or better columns; --force or "
+            f"--max-noise 1 fits a card anyway. {' '.join(map(str, aside[:3]))}".rstrip()
+        )
+    return Noise(share, dict(zip(real.plans, chances.tolist(), strict=True)))
+
+
+def _p_value(histogram: Histogram) -> float:
+    unordered = np.array([*histogram.levels.values(), histogram.missing])
+    return chance.column_p_value(histogram.counts[:, 1:], unordered[:, 1:])

@@ -1,0 +1,73 @@
+"""What a column's name suggests, for the cases that its values cannot settle. Patterns match a name's `words`."""
+
+import re
+from collections.abc import Iterable
+
+_PARTY = r"(cust(omer)?|client|borrower|applicant|person|member|user|party|obligor|acc(oun)?t|loan|contract|card)"
+_NUMBER = r"(id|key|no|nr|num|number|ref)"
+
+KEY = re.compile(rf"(^| )(id|key|uuid|guid)$|^id |^{_PARTY} ?{_NUMBER}$")
+MAYBE_KEY = re.compile(
+    rf"\b({_NUMBER}|idx|index|row|rownum|seq|serial)\b|^(column|unnamed)$"
+)  # if its values are unique
+PARTY_KEY = re.compile(rf"^(sk )?(id|{_PARTY} ?{_NUMBER}?|id {_PARTY})$|\b{_PARTY} {_NUMBER}$")
+PERSONAL = re.compile(r"\b(e ?mail|phone|mobile|(sur|first|last)?name|address|ssn|iban|passport)\b")
+CODE = re.compile(r"\b(zip(code)?|post ?code|naics|sic|nace|mcc|code|cd|type|branch|dealer|region|id|key)$")
+DATE = re.compile(r"^(date|dt) |(?<!\bto )\b(date|dt|dob|datetime|timestamp)$")
+SPAN = re.compile(r"\b(since|until|days|months|years|diff)\b")
+AMOUNT = re.compile(
+    r"\b(amount|amt|income|inc|salary|wages?|balance|bal|limit|price|value|debt|loan|payment|rent|revenue|turnover"
+    r"|assets|cost|savings|exposure|principal|mileage|score)$"
+)
+PROTECTED = {
+    "sex": re.compile(r"\b(sex[eo]?|gender|male|female|pregnan\w*)\b"),
+    "race": re.compile(r"\b(race|racial|ethnic\w*|caste)\b"),
+    "religion": re.compile(r"\b(religio\w*|faith|creed)\b"),
+    "marital status": re.compile(r"\b(marital\w*|marriage|married|divorced|widowed|(family|civil) status)\b"),
+    "nationality": re.compile(
+        r"\b(na[tc]ionality|national origin|citizen\w*|foreigner|foreign (worker|national|born)|immigra\w*"
+        r"|country of (birth|origin)|birth country)\b"
+    ),
+    "disability": re.compile(r"\b(disabled|disabilit\w*|handicap\w*)\b"),
+}
+SENSITIVE = {
+    "age": re.compile(
+        r"\b(birth\w*|dob|(?<!file )(?<!account )(?<!loan )(?<!vehicle )age(?! (of )?(oldest|newest|account|file|loan|vehicle)))\b"
+    ),
+    "geography": re.compile(
+        r"\b(zip(code)?|post ?code|postal|state|city|town|county|region|district|province|country)\b"
+    ),
+    "family": re.compile(r"\b(spouse|mate)\b"),
+}
+# Categories that give an attribute away under any name. A column needs two of them, and few others.
+PROTECTED_VALUES = {
+    "sex": re.compile(r"m|f|male|female|man|woman|mrs?\.?|ms\.?|miss|(fe)?male ?[:,-].*"),
+    "race": re.compile(r"caucasian|asian|hispanic.*|latin[oa]|.*african american|black|white|native american"),
+    "religion": re.compile(r"christian|catholic|protestant|muslim|islam|jewish|hindu|buddhist|sikh|atheist"),
+    "marital status": re.compile(r"(un|never )?married|single( / not married)?|divorced|widow(ed|er)?|separated"),
+}
+COLOURS = {"black", "white"}
+
+
+def words(name: str) -> str:
+    """`ApprovalDate2` and `approval_date` as `approval date`."""
+    return re.sub(r"[\W_\d]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
+
+
+def suggests(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.search(words(name)))
+
+
+def attribute(name: str, patterns: dict[str, re.Pattern[str]]) -> str | None:
+    """The first attribute of a person that the name suggests."""
+    return next((attribute for attribute, pattern in patterns.items() if suggests(pattern, name)), None)
+
+
+def protected_attribute(name: str, categories: Iterable[object]) -> str | None:
+    """The attribute that the categories show, or else that the name suggests."""
+    texts = {category.casefold() for category in categories if isinstance(category, str)}
+    for shown, pattern in PROTECTED_VALUES.items():
+        matches = set(filter(pattern.fullmatch, texts))
+        if len(matches) >= max(2, len(texts) / 2) and not matches <= COLOURS:
+            return shown
+    return attribute(name, PROTECTED)
