@@ -44,6 +44,7 @@ class ScoreCounts(Frozen, frozen=True, kw_only=True):
     totals: tuple[Points, ...]
     goods: tuple[Weight, ...]
     bads: tuple[Weight, ...]
+    effective_rows: tuple[float, float] | None = None  # Kish's, of the goods and of the bads, where rows have weights
 
     def __post_init__(self) -> None:
         if not len(self.totals) == len(self.goods) == len(self.bads) or not sum(self.goods) + sum(self.bads):

@@ -1,16 +1,26 @@
 """Tests of forecast PDs against bads. Counts are in rows, though they need not be whole."""
 
 from math import nan, sqrt
+from typing import Any
 
 import numpy as np
 from scipy.special import betainc, betaincinv, chdtrc, ndtr, ndtri
 
 FACTOR = np.linspace(-8, 8, 4001)  # values of the economy's standard normal factor
-LEAST_EXPECTED = 5
+MIN_EXPECTED = 5
 
 
 def brier(goods: np.ndarray, bads: np.ndarray, pds: np.ndarray) -> float:
     return float((bads @ (1 - pds) ** 2 + goods @ pds**2) / (goods + bads).sum())
+
+
+def row_weight(good: Any, bad: Any, rate: Any) -> Any:
+    """The weight that counts as one row in a test of a rate, from that of one effective good and one effective bad.
+
+    Weighted bads less those expected have the variance sum(w² (y - rate)²), whether or not weights depend on the
+    outcome. Its expected value is the binomial variance times this. Where bads are rare, their weight decides it.
+    """
+    return bad + rate * (good - bad)
 
 
 def binomial(count: float, bads: float, pd: float, correlation: float = 0) -> float:
@@ -35,7 +45,7 @@ def hosmer_lemeshow(counts: np.ndarray, bads: np.ndarray, pds: np.ndarray) -> tu
     pools, pool = [], np.zeros(3)
     for group in np.c_[counts, bads, counts * pds]:
         pool = pool + group
-        if min(pool[2], pool[0] - pool[2]) >= LEAST_EXPECTED:
+        if min(pool[2], pool[0] - pool[2]) >= MIN_EXPECTED:
             pools.append(pool)
             pool = np.zeros(3)
     if not pools:
@@ -45,9 +55,11 @@ def hosmer_lemeshow(counts: np.ndarray, bads: np.ndarray, pds: np.ndarray) -> tu
     return statistic, len(pools), float(chdtrc(len(pools), statistic))
 
 
-def spiegelhalter(counts: np.ndarray, bads: np.ndarray, pds: np.ndarray) -> tuple[float, float]:
-    """z and its two-sided p-value, from groups that each have one PD."""
-    variance = counts @ (pds * (1 - pds) * (1 - 2 * pds) ** 2)
+def spiegelhalter(
+    counts: np.ndarray, bads: np.ndarray, pds: np.ndarray, row_weights: np.ndarray | float = 1.0
+) -> tuple[float, float]:
+    """z and its two-sided p-value, from groups that each have one PD. Weighted counts need their `row_weights`."""
+    variance = (counts * row_weights) @ (pds * (1 - pds) * (1 - 2 * pds) ** 2)
     z = float((bads - counts * pds) @ (1 - 2 * pds) / sqrt(variance)) if variance > 0 else nan
     return z, float(2 * ndtr(-abs(z)))
 
@@ -63,6 +75,12 @@ def upper_bound(count: float, bads: float, confidence: float, correlation: float
     return brentq(lambda pd: binomial(count, bads + 1, pd, correlation) - confidence, 0, 1, rtol=1e-6)
 
 
-def pluto_tasche(counts: np.ndarray, bads: np.ndarray, confidence: float, correlation: float = 0) -> list[float]:
-    """The most prudent PD of each grade, best first: the upper bound of it and all riskier grades together."""
-    return [upper_bound(counts[at:].sum(), bads[at:].sum(), confidence, correlation) for at in range(len(counts))]
+def pluto_tasche(
+    counts: np.ndarray, bads: np.ndarray, confidence: float, correlation: float = 0, scales: np.ndarray | float = 1.0
+) -> list[float]:
+    """The most prudent PD of each grade, best first: the upper bound of it and all riskier grades together.
+
+    `scales` turn each such pool's weights into effective rows.
+    """
+    pools = (values[::-1].cumsum()[::-1] * scales for values in (counts, bads))
+    return [upper_bound(size, pooled_bads, confidence, correlation) for size, pooled_bads in zip(*pools, strict=True)]

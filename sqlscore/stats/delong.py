@@ -1,6 +1,6 @@
 """How sure an AUC is, after DeLong, DeLong and Clarke-Pearson (1988), from counts alone.
 
-Counts may be weighted. `rows_per_weight` turns them back into rows wherever a sample size is needed.
+Counts may be weighted. `class_rows` then gives the effective rows of the goods and of the bads.
 A figure that needs two goods and two bads, and has fewer, is NaN.
 """
 
@@ -13,6 +13,7 @@ from sqlscore.stats.ranking import auc, ranked
 
 Z_95 = 1.959963984540054
 BANDS = ((0.9, "excellent"), (0.8, "good"), (0.7, "fair"), (0.6, "poor"))
+ClassRows = tuple[float, float]
 
 
 class Auc(NamedTuple):
@@ -32,12 +33,12 @@ def auc_band(auc: float) -> str:
     return next((name for floor, name in BANDS if auc >= floor), "fail")
 
 
-def auc_interval(goods: np.ndarray, bads: np.ndarray, rows_per_weight: float = 1.0) -> Auc:
+def auc_interval(goods: np.ndarray, bads: np.ndarray, class_rows: ClassRows | None = None) -> Auc:
     """From counts by rising score."""
     if not (goods.any() and bads.any()):
         return Auc()
     area = auc(goods, bads)
-    error = _std_error(_placements(goods, bads), goods * rows_per_weight, bads * rows_per_weight)
+    error = _std_error(_placements(goods, bads), goods, bads, class_rows)
     low, high = np.clip([area - Z_95 * error, area + Z_95 * error], 0, 1)
     return Auc(area, error, float(low), float(high))
 
@@ -47,7 +48,7 @@ def paired_test(
     second_totals: np.ndarray,
     goods: np.ndarray,
     bads: np.ndarray,
-    rows_per_weight: float = 1.0,
+    class_rows: ClassRows | None = None,
 ) -> tuple[float, float, float]:
     """The first AUC less the second, z and the two-sided p-value, from counts by pairs of scores in any order."""
 
@@ -57,7 +58,7 @@ def paired_test(
 
     gaps = placements(first_totals) - placements(second_totals)
     difference = float(bads @ gaps[1] / bads.sum())
-    error = _std_error(gaps, goods * rows_per_weight, bads * rows_per_weight)
+    error = _std_error(gaps, goods, bads, class_rows)
     if error == 0:  # the same ranking, or no spread to judge by
         return (0.0, 0.0, 1.0) if difference == 0 else (difference, nan, nan)
     return difference, difference / error, erfc(abs(difference / error) / sqrt(2))
@@ -68,11 +69,12 @@ def _placements(goods: np.ndarray, bads: np.ndarray) -> np.ndarray:
     return np.array([(bads.cumsum() - bads / 2) / bads.sum(), 1 - (goods.cumsum() - goods / 2) / goods.sum()])
 
 
-def _std_error(placements: np.ndarray, goods: np.ndarray, bads: np.ndarray) -> float:
-    if min(goods.sum(), bads.sum()) <= 1:
+def _std_error(placements: np.ndarray, goods: np.ndarray, bads: np.ndarray, class_rows: ClassRows | None) -> float:
+    sizes = class_rows or (goods.sum(), bads.sum())
+    if min(sizes) <= 1:
         return nan
     variance = 0.0
-    for values, counts in zip(placements, (goods, bads), strict=True):
-        size = counts.sum()
-        variance += counts @ (values - counts @ values / size) ** 2 / (size * (size - 1))
+    for values, counts, size in zip(placements, (goods, bads), sizes, strict=True):
+        total = counts.sum()
+        variance += counts @ (values - counts @ values / total) ** 2 / (total * (size - 1))
     return sqrt(variance)

@@ -7,11 +7,11 @@ import numpy as np
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.records import Record
 from sqlscore.stats.decisions import share
-from sqlscore.stats.delong import Auc, auc_interval
+from sqlscore.stats.delong import Auc, ClassRows, auc_interval
 from sqlscore.stats.logit import probability
 from sqlscore.stats.ranking import ks
 
-FEW = 20  # with fewer goods or bads, an AUC's standard error is too rough to raise an alarm
+FEW = 20  # with fewer effective goods or bads, an AUC's standard error is too rough to raise an alarm
 
 
 class Scores(Record, frozen=True):
@@ -19,6 +19,7 @@ class Scores(Record, frozen=True):
     goods: np.ndarray
     bads: np.ndarray
     weights: np.ndarray  # of all rows, with an outcome or without
+    squares: np.ndarray  # sums of squared weights: a line each for goods, bads and rows without an outcome
     pds: np.ndarray
     rows: int
     labelled_rows: int
@@ -33,9 +34,14 @@ class Scores(Record, frozen=True):
         return self.weights @ self.totals / self.weight
 
     @property
-    def rows_per_weight(self) -> float:
-        """What turns the weights of goods and bads back into rows, wherever a test needs a sample size."""
-        return share(self.labelled_rows, (self.goods + self.bads).sum())
+    def effective_rows(self) -> float:
+        """Of all rows, with an outcome or without."""
+        return kish(self.weight, self.squares.sum())
+
+    @property
+    def class_rows(self) -> ClassRows:
+        """The effective rows of the goods and of the bads."""
+        return kish(self.goods.sum(), self.squares[0].sum()), kish(self.bads.sum(), self.squares[1].sum())
 
     @property
     def has_both_classes(self) -> bool:
@@ -43,11 +49,11 @@ class Scores(Record, frozen=True):
 
     @property
     def has_enough(self) -> bool:
-        return self.has_both_classes and min(self.bad_rows, self.labelled_rows - self.bad_rows) >= FEW
+        return round(min(self.class_rows)) >= FEW
 
     @property
     def auc(self) -> Auc:
-        return auc_interval(self.goods, self.bads, self.rows_per_weight)
+        return auc_interval(self.goods, self.bads, self.class_rows)
 
     @property
     def ks(self) -> float:
@@ -60,12 +66,31 @@ class Scores(Record, frozen=True):
         return int(self.totals[min(gaps.argmax() + 1, len(self.totals) - 1)])
 
 
+def kish(weight: float, squares: float) -> float:
+    """Effective rows: how many rows of equal weight would give as sure a mean."""
+    # Rounded, so that equal weights give a whole number in any unit.
+    return round(float(weight / squares * weight), 9) if squares else 0.0
+
+
 def stored_scores(card: Card, sample: str) -> Scores:
     """One of the samples that a card holds counts of."""
     counts = card.samples[sample].counts
     totals, goods, bads = np.array(counts.totals), np.array(counts.goods), np.array(counts.bads)
-    bad_rows = round(counts.rows * bads.sum() / (goods + bads).sum())  # an estimate, where rows have weights
-    return Scores(totals, goods, bads, goods + bads, pds_of(card, totals), counts.rows, counts.rows, bad_rows)
+    # Without effective rows, all that is known is the number of rows, which the classes then share by weight.
+    by_weight = counts.rows * np.array([goods.sum(), bads.sum()]) / (goods + bads).sum()
+    good_rows, bad_rows = counts.effective_rows or by_weight
+    squares = [goods * share(goods.sum(), good_rows), bads * share(bads.sum(), bad_rows), np.zeros(len(totals))]
+    return Scores(
+        totals=totals,
+        goods=goods,
+        bads=bads,
+        weights=goods + bads,
+        squares=np.nan_to_num(squares),
+        pds=pds_of(card, totals),
+        rows=counts.rows,
+        labelled_rows=counts.rows,
+        bad_rows=round(bad_rows),  # an estimate, where rows have weights
+    )
 
 
 def pds_of(card: Card, totals: np.ndarray) -> np.ndarray:

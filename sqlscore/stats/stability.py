@@ -9,12 +9,13 @@ from sqlscore.errors import ModelError
 from sqlscore.model.bins import Bin
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
-from sqlscore.stats.scores import stored_scores
+from sqlscore.stats.scores import Scores, stored_scores
 from sqlscore.stats.woe import divergence
 
 SCORE = "score"
 SCORE_BANDS = 10
-NO_BASELINE = "This card holds no counts of its development rows to compare with. Import it again with --data."
+NO_BASELINE = "This card holds no counts of its development rows to compare with."
+IMPORT_WITH_DATA = "Import it again with --data."
 
 
 class Baseline(Record, frozen=True):
@@ -23,7 +24,7 @@ class Baseline(Record, frozen=True):
     name: str
     index: int  # the variable's place in the card; the score comes after the last
     labels: list[str]
-    counts: np.ndarray  # weighted, and scaled to add up to the rows
+    counts: np.ndarray  # weighted, and scaled to add up to the effective rows
     mean: float  # points
     cuts: tuple[int, ...] = ()  # the totals at which the score's bands begin
 
@@ -32,7 +33,7 @@ class Baseline(Record, frozen=True):
         return self.counts / self.counts.sum()
 
     def psi(self, counts: np.ndarray) -> float:
-        """`counts` add up to their rows too, so that the half added to a bin that one side lacks is half a row."""
+        """`counts` add up to their effective rows too, so that the half added to an empty bin is half a row."""
         return max(divergence(self.counts, counts), 0.0)
 
     def critical(self, chance: float) -> float:
@@ -45,26 +46,33 @@ def score_baseline(card: Card) -> Baseline | None:
         return None
     train = stored_scores(card, "train")
     cuts = even_cuts(train.totals, train.weights, SCORE_BANDS)
-    counts = banded(train.totals, train.weights, cuts) * train.rows / train.weight
+    counts = banded(train.totals, train.weights, cuts) * train.effective_rows / train.weight
     return Baseline(SCORE, len(card.variables), band_labels(card, cuts), counts, train.mean_total, cuts)
 
 
 def baselines(card: Card) -> list[Baseline]:
     """The score's and each variable's, as far as the card holds counts."""
-    found = [score] if (score := score_baseline(card)) else []
+    bases = [score] if (score := score_baseline(card)) else []
+    train = weighted_training(card)
     for index, variable in enumerate(card.variables):
-        weights = np.array([one.count for one in variable.bins])
+        weights = np.array([bin_.count for bin_ in variable.bins])
         if weights.any():
-            counts = weights * (sum(one.rows for one in variable.bins) or weights.sum()) / weights.sum()
-            mean = float(np.average(variable.points, weights=weights))
-            found.append(Baseline(shown_name(variable.name), index, [one.label for one in variable.bins], counts, mean))
-    return found
+            rows = train.effective_rows if train else sum(bin_.rows for bin_ in variable.bins) or weights.sum()
+            labels, mean = [bin_.label for bin_ in variable.bins], float(np.average(variable.points, weights=weights))
+            bases.append(Baseline(shown_name(variable.name), index, labels, weights * rows / weights.sum(), mean))
+    return bases
+
+
+def weighted_training(card: Card) -> Scores | None:
+    """The training rows, if the card holds their effective number. Its bins count those same rows."""
+    train = card.samples.get("train")
+    return stored_scores(card, "train") if train and train.counts.effective_rows else None
 
 
 def required_baselines(card: Card) -> list[Baseline]:
-    if not (found := baselines(card)):
-        raise ModelError(NO_BASELINE)
-    return found
+    if not (bases := baselines(card)):
+        raise ModelError(f"{NO_BASELINE} {IMPORT_WITH_DATA}")
+    return bases
 
 
 def chance_each(chance: float, checks: int) -> float:

@@ -7,7 +7,7 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
 from sqlscore.stats.decisions import from_each_up, shares
-from sqlscore.stats.delong import paired_test
+from sqlscore.stats.delong import ClassRows, paired_test
 from sqlscore.stats.ranking import ranked
 from sqlscore.validation.cutoffs import approved_at
 from sqlscore.validation.review import Review, judge, percent, table
@@ -16,13 +16,15 @@ from sqlscore.warehouse.engine import Column
 SETS = ("approved by both", "swap-in", "swap-out", "declined by both")
 
 
-def review_against(review: Review, sample: Sample, other: Card, inputs: list[Column], checks: Validation) -> None:
+def review_against(
+    review: Review, sample: Sample, class_rows: ClassRows, other: Card, inputs: list[Column], checks: Validation
+) -> None:
     """`inputs` feed the other card's variables."""
     card = review.card
     scorers = [(one.variables, one.bounds) for one in (card, other)]
-    ours, theirs, rows, goods, bads = count_pairs(sample, scorers, [*sample.columns.values(), *inputs], in_sql=True).T
+    ours, theirs, _, goods, bads = count_pairs(sample, scorers, [*sample.columns.values(), *inputs], in_sql=True).T
 
-    difference, z, p_value = paired_test(ours, theirs, goods, bads, rows.sum() / (goods + bads).sum())
+    difference, z, p_value = paired_test(ours, theirs, goods, bads, class_rows)
     auc = review.figures["auc"]
     status = judge("amber" if difference < 0 else "green", p_value, checks)
     review.figures |= {"against": other.fingerprint, "against_auc": auc - difference}

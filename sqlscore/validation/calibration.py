@@ -14,6 +14,7 @@ from sqlscore.stats.calibration import (
     hosmer_lemeshow,
     jeffreys,
     pluto_tasche,
+    row_weight,
     spiegelhalter,
     upper_bound,
 )
@@ -21,6 +22,7 @@ from sqlscore.stats.decisions import share, shares
 from sqlscore.stats.grades import concentration, herfindahl
 from sqlscore.stats.scores import Scores
 from sqlscore.stats.stability import SCORE_BANDS, band_labels, banded, even_cuts, score_baseline
+from sqlscore.validation.effective import class_weights, rows_per_weight
 from sqlscore.validation.result import worst
 from sqlscore.validation.review import Review, by_size, column, flagged, judge, percent, series
 
@@ -38,11 +40,11 @@ def development_shares(card: Card) -> np.ndarray:
 
 def levels(scores: Scores, cuts: tuple[int, ...], checks: Checks, tests: int = 1) -> Rows:
     """Bads against those expected, in each band from the lowest up. Only too many bads raise the status."""
-    labelled, scale = scores.goods + scores.bads, scores.rows_per_weight
+    labelled = scores.goods + scores.bads
     sums = np.array([banded(scores.totals, values, cuts) for values in (labelled, scores.bads, labelled * scores.pds)])
     tests *= int(np.count_nonzero(sums[0]))
     rows = []
-    for count, bads, expected in sums.T:
+    for count, bads, expected, scale in zip(*sums, rows_per_weight(scores, cuts), strict=True):
         pd = share(expected, count)
         row: dict[str, Any] = {"count": count, "bads": bads, "bad_rate": share(bads, count), "pd": pd}
         row |= {"binomial_p": nan, "correlated_p": nan, "jeffreys_p": nan, "status": "green"}
@@ -56,9 +58,13 @@ def levels(scores: Scores, cuts: tuple[int, ...], checks: Checks, tests: int = 1
     return rows
 
 
-def band_table(card: Card, scores: Scores, checks: Validation) -> Rows:
+def band_cuts(card: Card, scores: Scores) -> tuple[int, ...]:
     base = score_baseline(card)
-    cuts = base.cuts if base else even_cuts(scores.totals, scores.weights, SCORE_BANDS)
+    return base.cuts if base else even_cuts(scores.totals, scores.weights, SCORE_BANDS)
+
+
+def band_table(card: Card, scores: Scores, checks: Validation) -> Rows:
+    base, cuts = score_baseline(card), band_cuts(card, scores)
     before = base.shares if base else [nan] * (len(cuts) + 1)
     return [
         {"band": label, "share": row["count"] / scores.weight, "development_share": old} | row
@@ -67,16 +73,22 @@ def band_table(card: Card, scores: Scores, checks: Validation) -> Rows:
 
 
 def rating_table(card: Card, scores: Scores, checks: Validation) -> Rows:
-    own, before = levels(scores, rating_cuts(card), checks)[::-1], development_shares(card)
-    counts, bads = (column(own, name) * scores.rows_per_weight for name in ("count", "bads"))
-    prudent = pluto_tasche(counts, bads, checks.confidence, checks.correlation)
+    cuts, before = rating_cuts(card), development_shares(card)
+    tested, scales = levels(scores, cuts, checks)[::-1], rows_per_weight(scores, cuts)[::-1]
+    counts, bads = column(tested, "count"), column(tested, "bads")
+    # A rating pooled with all riskier ones is the band below its upper edge.
+    upper_edges = [(), *((cut,) for cut in reversed(cuts))]
+    pool_scales = np.array([rows_per_weight(scores, edge)[0] for edge in upper_edges])
+    prudent = pluto_tasche(counts, bads, checks.confidence, checks.correlation, pool_scales)
     rows = []
     for place, rating in enumerate(rating_rows(card)):
         head = {"rating": rating["rating"], "min_score": rating["min_score"]}
         head |= {"share": counts[place] / counts.sum(), "development_share": before[place]}
-        bound = upper_bound(counts[place], bads[place], checks.confidence, checks.correlation)
-        status = own[place].pop("status")
-        rows.append(head | own[place] | {"upper_bound": bound, "pluto_tasche": prudent[place], "status": status})
+        bound = upper_bound(
+            counts[place] * scales[place], bads[place] * scales[place], checks.confidence, checks.correlation
+        )
+        status = tested[place].pop("status")
+        rows.append(head | tested[place] | {"upper_bound": bound, "pluto_tasche": prudent[place], "status": status})
     return rows
 
 
@@ -123,7 +135,8 @@ def _review_concentration(review: Review, ratings: Rows, checks: Validation) -> 
 def _review_level(review: Review, scores: Scores, checks: Validation) -> None:
     [row] = levels(scores, (), checks)
     rate, pd, high = row["bad_rate"], row["pd"], row["status"]
-    goods_p = binomial(scores.rows, scores.rows * (1 - rate), 1 - pd, checks.correlation)
+    size = row["count"] * rows_per_weight(scores, ())[0]
+    goods_p = binomial(size, size * (1 - rate), 1 - pd, checks.correlation)
     low = judge(by_size(share(pd, rate) - 1, checks.pd_amber), goods_p, checks)
     review.figures |= {name: row[name] for name in ("pd", "binomial_p", "correlated_p", "jeffreys_p")}
     review.test("Bad rate above PD: binomial", rate, pd, row["binomial_p"], None if checks.correlation else high)
@@ -140,14 +153,24 @@ def _review_level(review: Review, scores: Scores, checks: Validation) -> None:
         review.note(f"Overall, {gap}: a gap that is small or within chance.")
 
 
+def _spiegelhalter(scores: Scores, cuts: tuple[int, ...]) -> tuple[float, float]:
+    """Single scores have too few rows to tell what a row weighs, so each takes that from its band."""
+    bands = np.searchsorted(cuts, scores.totals, side="right")
+    good, bad = (np.nan_to_num(weights[bands]) for weights in class_weights(scores, cuts))
+    return spiegelhalter(scores.weights, scores.bads, scores.pds, row_weight(good, bad, scores.pds))
+
+
 def _review_shape(review: Review, scores: Scores, checks: Validation) -> None:
     what = "rating" if len(review.card.ratings) > 1 else "band"
     rows = [row for row in review.tables[f"{what}s"] if row["count"]]
     find_excess(review, what, {row[what]: row for row in rows}, most=9)
-    scale, rate = scores.rows_per_weight, scores.bads.sum() / scores.weight
+    cuts = rating_cuts(review.card) if what == "rating" else band_cuts(review.card, scores)
+    scales = rows_per_weight(scores, cuts)
+    scale = scales[scales > 0][::-1] if what == "rating" else scales[scales > 0]  # ratings are listed best first
+    rate = scores.bads.sum() / scores.weight
     counts, bads, pds = (column(rows, name) for name in ("count", "bads", "pd"))
     statistic, freedom, p_value = hosmer_lemeshow(counts * scale, bads * scale, pds)
-    z, z_p = spiegelhalter(scores.weights * scale, scores.bads * scale, scores.pds)
+    z, z_p = _spiegelhalter(scores, cuts)
     error = brier(scores.goods, scores.bads, scores.pds)
     # The test takes defaults as independent, so it has no say once a correlation is given.
     misfit = by_size(share(np.abs(bads - counts * pds).sum(), counts @ pds), checks.pd_amber)

@@ -15,7 +15,7 @@ from sqlscore.validation.tally import EVERYTHING, Tally
 
 EMPTY_BIN, NEW_BIN, FEW_ROWS = "empty bin", "new bin", "within chance"
 SURELY_FILLED = 10  # a bin that should hold this many rows is not empty by chance
-LEAST_UNSEEN = 3  # rows
+MIN_UNSEEN = 3  # effective rows
 
 
 def spread(base: Baseline, tally: Tally) -> np.ndarray:
@@ -46,8 +46,9 @@ def review_stability(review: Review, bases: Sequence[Baseline], groups: dict[str
 
 
 def _cell(card: Card, base: Baseline, tally: Tally, checks: Checks, tests: int) -> dict[str, Any]:
-    counts, chance = spread(base, tally) * tally.rows / tally.weight, chance_each(checks.psi_chance, tests)
-    psi, limit = base.psi(counts), base.critical(chance) * (1 / base.counts.sum() + 1 / tally.rows)
+    rows, chance = tally.effective_rows, chance_each(checks.psi_chance, tests)
+    counts = spread(base, tally) * rows / tally.weight
+    psi, limit = base.psi(counts), base.critical(chance) * (1 / base.counts.sum() + 1 / rows)
     size = by_size(psi, checks.psi_amber, checks.psi_red)
     notes = {
         EMPTY_BIN: base.counts[counts == 0].any(),
@@ -87,7 +88,8 @@ def _find_gaps(review: Review, base: Baseline, cells: dict[str, Any], groups: di
     strange = [
         name
         for name, cell in cells.items()
-        if cell["unseen"] - before[-1] > checks.max_unseen and round(cell["unseen"] * cell["rows"]) >= LEAST_UNSEEN
+        if cell["unseen"] - before[-1] > checks.max_unseen
+        and round(cell["unseen"] * groups[name].effective_rows) >= MIN_UNSEEN
     ]
     if strange:
         review.find(
@@ -98,7 +100,7 @@ def _find_gaps(review: Review, base: Baseline, cells: dict[str, Any], groups: di
             "They get fallback points. Check for a new code or a changed format.",
         )
     emptied = {
-        name: np.flatnonzero((spread(base, tally) == 0) & (before * tally.rows >= SURELY_FILLED))
+        name: np.flatnonzero((spread(base, tally) == 0) & (before * tally.effective_rows >= SURELY_FILLED))
         for name, tally in groups.items()
     }
     if names := [name for name, places in emptied.items() if len(places)]:

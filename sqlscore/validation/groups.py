@@ -13,13 +13,14 @@ from sqlscore.stats.delong import Z_95
 from sqlscore.stats.scores import Scores, stored_scores
 from sqlscore.validation.calibration import find_excess, levels
 from sqlscore.validation.cutoffs import ILLUSTRATIVE, approved_at
+from sqlscore.validation.effective import approval_rows
 from sqlscore.validation.ranking import RANKING, development, fall_status, ranking_figures
 from sqlscore.validation.result import worst
 from sqlscore.validation.review import Review, flagged, judge, percent, series
 from sqlscore.validation.tally import NO_GROUP, OTHER
 
 CHECKS_EACH = 2  # of a group, when p-values allow for the number of checks
-LEAST_REFERENCE = 30  # rows of the segment that the others' approval rates are compared with
+MIN_REFERENCE = 30  # effective rows of the segment that the others' approval rates are compared with
 Groups = Mapping[str, Scores]
 
 
@@ -56,19 +57,17 @@ def review_segments(review: Review, groups: Groups, checks: Validation, what: st
 def _review_approvals(review: Review, groups: Groups, checks: Validation) -> dict[str, dict[str, Any]]:
     """Each segment's approval rate over that of the most favoured one that is large enough to tell."""
     cutoff = review.figures["cutoff"]
-    rates = {
-        name: one.weights[approved_at(review.card, one.totals, cutoff)].sum() / one.weight
-        for name, one in groups.items()
-    }
-    best = max(
-        groups, key=lambda name: (groups[name].rows >= LEAST_REFERENCE and name not in (NO_GROUP, OTHER), rates[name])
-    )
-    reference, rows = (rates[best] * groups[best].rows, groups[best].rows), {}
-    for name, scores in groups.items():
-        ratio, error = approval_ratio(rates[name] * scores.rows, scores.rows, *reference)
+    approved = {name: approved_at(review.card, scores.totals, cutoff) for name, scores in groups.items()}
+    rates = {name: scores.weights[approved[name]].sum() / scores.weight for name, scores in groups.items()}
+    sizes = {name: approval_rows(scores, approved[name]) for name, scores in groups.items()}
+    eligible = {name for name in groups if groups[name].effective_rows >= MIN_REFERENCE} - {NO_GROUP, OTHER}
+    best = max(groups, key=lambda name: (name in eligible, rates[name]))
+    reference, rows = (rates[best] * sizes[best], sizes[best]), {}
+    for name, size in sizes.items():
+        ratio, error = approval_ratio(rates[name] * size, size, *reference)
         spread = exp(min(Z_95 * error, 700)) if name != best else nan
         # With no approval the ratio has no logarithm, but the chance of none is known.
-        p_value = ndtr(share(log(ratio), error)) if ratio > 0 else (1 - rates[best]) ** scores.rows
+        p_value = ndtr(share(log(ratio), error)) if ratio > 0 else (1 - rates[best]) ** size
         screened = ratio < checks.min_ratio and review.figures["cutoff_origin"] != ILLUSTRATIVE
         rows[name] = {"approval_rate": rates[name], "approval_ratio": ratio}
         rows[name] |= {"ratio_low": ratio / spread, "ratio_high": ratio * spread}

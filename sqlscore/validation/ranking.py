@@ -60,7 +60,9 @@ def review_ranking(review: Review, scores: Scores, earlier: str | None, checks: 
         how = "less well than required" if auc.value >= 0.6 else how
         review.find(weak, RANKING, f"The score ranks risk {how}. Its AUC is {auc.value:.3f}, below {checks.min_auc:g}.")
     if not scores.has_enough:
-        text = f"The data has {scores.bad_rows:,} bads and {scores.rows - scores.bad_rows:,} goods"
+        good_rows, bad_rows = map(round, scores.class_rows)
+        has = "has" if good_rows + bad_rows == scores.rows else "has, allowing for its weights, the evidence of"
+        text = f"The data {has} {bad_rows:,} bads and {good_rows:,} goods"
         review.find("amber", "the size of the sample", f"{text}. With fewer than {FEW} of each, tests can show little.")
     if before:
         _review_fall(review, auc, before.auc, fall_status(scores, before.auc, checks), earlier)

@@ -19,7 +19,7 @@ MAX_GROUPS = 200
 MAX_POOLED_ROWS = 5  # a segment this small could identify someone, so it is not named
 EVERYTHING, NO_GROUP, OTHER = "all", "(missing)", "(other)"
 NAMED, POOLED, TOO_MANY = range(3)  # a group's state in validate/tally
-VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS = range(7)
+VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS, SQUARES = range(8)
 
 
 class Binned(Record, frozen=True):
@@ -50,7 +50,7 @@ def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally,
             ("periods", "a longer --period") if grouping.period else ("values", "another --by, --period for dates")
         )
         raise DataError(f"Column {grouping.name!r} has over {MAX_GROUPS} {what}. Choose {remedy}, or fewer rows.")
-    table = np.array([row[3:] for row in rows], dtype=float).reshape(-1, 7)
+    table = np.array([row[3:] for row in rows], dtype=float).reshape(-1, 8)
     if unusable := int((table[:, ROWS] - table[:, USABLE])[table[:, VARIABLE] == 0].sum()):
         raise DataError(f"The weight is negative, missing or not a number in {unusable:,} rows. Mend or remove them.")
     if not table[:, WEIGHT].any():
@@ -106,6 +106,7 @@ def _tally(card: Card, table: np.ndarray, key: Any = None) -> Tally:
         goods=goods,
         bads=bads,
         weights=goods + bads + unknown,
+        squares=_by_outcome(scored, places, len(totals), SQUARES).T,
         pds=pds_of(card, totals),
         rows=sum(rows),
         labelled_rows=rows[0] + rows[1],
@@ -125,5 +126,5 @@ def _binned(variable: Variable, part: np.ndarray) -> Binned:
     return Binned(counts, points / total, {name: weight / total for name, weight in odd.items()})
 
 
-def _by_outcome(part: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
-    return np.bincount((places * 3 + part[:, OUTCOME]).astype(int), part[:, WEIGHT], size * 3).reshape(-1, 3)
+def _by_outcome(part: np.ndarray, places: np.ndarray, size: int, field: int = WEIGHT) -> np.ndarray:
+    return np.bincount((places * 3 + part[:, OUTCOME]).astype(int), part[:, field], size * 3).reshape(-1, 3)

@@ -9,7 +9,7 @@ from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
-from sqlscore.stats.stability import NO_BASELINE, SCORE, baselines
+from sqlscore.stats.stability import IMPORT_WITH_DATA, NO_BASELINE, SCORE, baselines
 from sqlscore.validation.against import review_against
 from sqlscore.validation.calibration import review_calibration
 from sqlscore.validation.cutoffs import review_cutoff
@@ -53,13 +53,13 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
         _review_population(review, tally, checks)
         review_cutoff(review, tally, checks)
         if other:
-            review_against(review, sample, other, other_inputs, checks)
+            review_against(review, sample, tally.class_rows, other, other_inputs, checks)
     if by:
         review.tables["segments"] = review_segments(review, groups, checks, "period" if by.period else "segment")
     for note in sample.notes:
         review.note(note)
     if spec.weight:
-        review.note(f"Figures are weighted by {spec.weight!r}. Tests take the number of rows as the sample's size.")
+        review.note(f"Figures are weighted by {spec.weight!r}. Tests rest on the effective number of rows.")
     review.tables["scores"] = score_rows(card, tally, MOST_SCORES)
     return review.result(_verdict(review), settings(checks, reading, model=model, data=data, against=against))
 
@@ -77,7 +77,7 @@ def _review_population(review: Review, tally: Tally, checks: Validation) -> None
     review_variables(review, tally, stability, checks)
     review.figures["psi"] = nan
     if not bases:
-        review.note(NO_BASELINE)
+        review.note(f"{NO_BASELINE} {IMPORT_WITH_DATA}")
     elif bases[0].name == SCORE:
         review.figures["psi"] = stability[0]["psi"]
         review.test("PSI of the score", stability[0]["psi"], checks.psi_amber, status=stability[0]["status"])

@@ -5,12 +5,13 @@ from math import nan
 import numpy as np
 
 from sqlscore.model.bins import Variable
+from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
 from sqlscore.model.parts import Rows
 from sqlscore.stats.decisions import share, shares
-from sqlscore.stats.delong import Auc, auc_interval
+from sqlscore.stats.delong import Auc, ClassRows, auc_interval
 from sqlscore.stats.ranking import ranked
-from sqlscore.stats.stability import shown_name
+from sqlscore.stats.stability import shown_name, weighted_training
 from sqlscore.stats.woe import divergence, woe
 from sqlscore.validation.ranking import fall_p_value
 from sqlscore.validation.result import Status, worst
@@ -26,9 +27,8 @@ def review_variables(review: Review, tally: Tally, stability: Rows, checks: Vali
         name, (goods, bads, _) = shown_name(variable.name), binned.counts.T
         old_goods, old_bads = np.array([(one.goods, one.bads) for one in variable.bins]).T
         old_counts = old_goods + old_bads
-        old_scale = share(sum(one.rows for one in variable.bins), old_counts.sum()) or 1
-        evidence, iv, auc = _measures(variable, goods * tally.rows_per_weight, bads * tally.rows_per_weight)
-        old_evidence, old_iv, old_auc = _measures(variable, old_goods * old_scale, old_bads * old_scale)
+        evidence, iv, auc = _measures(variable, goods, bads, tally.class_rows)
+        old_evidence, old_iv, old_auc = _measures(variable, old_goods, old_bads, _development_rows(card, variable))
         review.tables["bins"] += table(
             variable=name,
             bin=[one.label for one in variable.bins],
@@ -62,10 +62,23 @@ def _review_power(review: Review, name: str, now: Auc, before: Auc, checks: Vali
     return "green"
 
 
-def _measures(variable: Variable, goods: np.ndarray, bads: np.ndarray) -> tuple[np.ndarray | float, float, Auc]:
-    """Raw WOE and IV, and the AUC of the variable's own points, from rows of goods and bads by bin."""
+def _development_rows(card: Card, variable: Variable) -> ClassRows:
+    """The effective goods and bads in a variable's bins. Failing those, its rows, shared by weight."""
+    if train := weighted_training(card):
+        return train.class_rows
+    goods, bads, rows = np.sum([(bin_.goods, bin_.bads, bin_.rows) for bin_ in variable.bins], axis=0)
+    scale = share(rows, goods + bads) or 1
+    return goods * scale, bads * scale
+
+
+def _measures(
+    variable: Variable, goods: np.ndarray, bads: np.ndarray, class_rows: ClassRows
+) -> tuple[np.ndarray | float, float, Auc]:
+    """Raw WOE and IV, and the AUC of the variable's own points, from weights of goods and bads by bin."""
     if not (goods.sum() > 0 and bads.sum() > 0):
         return nan, nan, Auc()
+    # In effective rows, so that the half added to a bin that lacks a class is half a row.
+    goods, bads = goods * (class_rows[0] / goods.sum()), bads * (class_rows[1] / bads.sum())
     _, ranks = ranked(np.array(variable.points))
-    auc = auc_interval(np.bincount(ranks, goods), np.bincount(ranks, bads))
+    auc = auc_interval(np.bincount(ranks, goods), np.bincount(ranks, bads), class_rows)
     return np.where(goods + bads > 0, woe(goods, bads), nan), divergence(goods, bads), auc

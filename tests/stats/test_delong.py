@@ -16,7 +16,7 @@ def test_the_variance_of_asah_grades_is_procs():
 
 def test_the_unit_of_weights_changes_no_interval():
     goods, bads = np.array([4, 8, 30.0]), np.array([18, 8, 1.0])
-    assert auc_interval(goods * 1000, bads * 1000, 0.001) == pytest.approx(auc_interval(goods, bads))
+    assert auc_interval(goods * 1000, bads * 1000, (42, 27)) == pytest.approx(auc_interval(goods, bads))
 
 
 def test_one_bad_gives_an_auc_and_no_interval():

@@ -17,7 +17,7 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.split import salt
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import Spec
-from sqlscore.validation.comparing.trials import Trial
+from sqlscore.validation.comparing.trials import Trial, count_class_rows
 
 PENALTIES = np.arange(1, 5.5, 0.5).tolist()
 WIDTHS = np.arange(0.5, 3.5, 0.5).tolist()  # σ²; the paper's 0 is undefined
@@ -59,4 +59,4 @@ def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
         {"penalty": cell[0], "sigma_squared": cell[1], "balanced_accuracy": float(one), "chosen": cell == best}
         for cell, one in accuracies.items()
     ]
-    return Trial(counts, -risk, risk >= 0, len(real.plans)), grid
+    return Trial(counts, -risk, risk >= 0, len(real.plans), count_class_rows(held)), grid

@@ -12,11 +12,11 @@ from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
 from sqlscore.stats.decisions import confusion
-from sqlscore.stats.delong import Z_95, auc_band, auc_interval, paired_test
-from sqlscore.stats.histogram import BADS, GOODS, ROWS, weight
+from sqlscore.stats.delong import Z_95, ClassRows, auc_band, auc_interval, paired_test
+from sqlscore.stats.histogram import BADS, GOODS, weight
 from sqlscore.stats.logit import p_value
 from sqlscore.stats.ranking import ranked
-from sqlscore.stats.scores import pds_of
+from sqlscore.stats.scores import kish, pds_of
 
 NOISE = 0.05  # a difference with a higher p-value is called noise
 
@@ -28,25 +28,22 @@ class Trial(Record, frozen=True):
     scores: np.ndarray
     declined: np.ndarray
     variables: int
+    class_rows: ClassRows | None  # None where rows have no weights
     threshold: float | None = None
     pds: np.ndarray | None = None
     base_scores: np.ndarray | None = None
-
-    @property
-    def rows_per_weight(self) -> float:
-        return float(self.counts[:, ROWS].sum() / weight(self.counts).sum())
 
     def area(self) -> tuple[float, float]:
         """The AUC and its standard error."""
         ranks = ranked(self.scores)[1]
         goods, bads = (np.bincount(ranks, self.counts[:, side]) for side in (GOODS, BADS))
-        return auc_interval(goods, bads, self.rows_per_weight)[:2]
+        return auc_interval(goods, bads, self.class_rows)[:2]
 
     def gain(self) -> tuple[float, float]:
         """The AUC less that without resampling, and the standard error of that."""
         assert self.base_scores is not None
         goods, bads = self.counts[:, GOODS], self.counts[:, BADS]
-        difference, z, _ = paired_test(self.scores, self.base_scores, goods, bads, self.rows_per_weight)
+        difference, z, _ = paired_test(self.scores, self.base_scores, goods, bads, self.class_rows)
         return difference, difference / z if z else 0.0
 
 
@@ -55,15 +52,25 @@ def side(sample: Sample, held: bool) -> Sample:
     return narrowed(sample.replace(held=None), expressions(sample).equals(sample.held, int(held)))
 
 
+def count_class_rows(held: Sample) -> ClassRows | None:
+    """The effective goods and bads, where rows have weights."""
+    if not held.weight:
+        return None
+    sums = held.numbers("validate/class_weights").reshape(-1, 3)
+    rows = {int(outcome): kish(total, squares) for outcome, total, squares in sums}
+    return rows.get(0, 0.0), rows.get(1, 0.0)
+
+
 def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, threshold: float) -> Trial:
     """A fit that kept no variable gives no card: it scores every row alike, and declines none."""
     scorers = [(one.variables, one.bounds) if one else ((), None) for one in (None if is_base else base, card)]
     table = count_pairs(held, scorers, [held.columns[one.name] for variables, _ in scorers for one in variables])
     counts, totals, base_totals = table[:, 2:], table[:, 1], None if is_base else table[:, 0]
+    class_rows = count_class_rows(held)
     if card is None or card.calibration is None:
-        return Trial(counts, totals, np.zeros(len(totals), bool), 0, threshold, None, base_totals)
+        return Trial(counts, totals, np.zeros(len(totals), bool), 0, class_rows, threshold, None, base_totals)
     pds = pds_of(card, totals)
-    return Trial(counts, totals, pds >= threshold, len(card.variables), threshold, pds, base_totals)
+    return Trial(counts, totals, pds >= threshold, len(card.variables), class_rows, threshold, pds, base_totals)
 
 
 def figures(trials: Sequence[Trial], beta: float) -> dict[str, Any]:

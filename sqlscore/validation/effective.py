@@ -1,0 +1,39 @@
+"""How many rows a weighted bad rate or approval rate is worth, so that a binomial test has the right variance."""
+
+import numpy as np
+
+from sqlscore.stats.calibration import row_weight
+from sqlscore.stats.decisions import share, shares
+from sqlscore.stats.scores import Scores
+from sqlscore.stats.stability import banded
+
+
+def class_weights(scores: Scores, cuts: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The weight of one effective good, and of one effective bad, in each band from the lowest up."""
+    sums = (scores.goods, scores.bads, *scores.squares[:2])
+    goods, bads, good_squares, bad_squares = (banded(scores.totals, values, cuts) for values in sums)
+    good, bad = shares(good_squares, goods), shares(bad_squares, bads)
+    # A band's few bads say little about what a bad there weighs. So a bad is taken to weigh at least what the band's
+    # goods do, times the ratio between the two classes over all bands.
+    mixed = (goods > 0) & (bads > 0)
+    ratio = bad_squares[mixed].sum() / (bads[mixed] @ good[mixed]) if mixed.any() else 1.0
+    return np.where(goods > 0, good, bad / ratio), np.fmax(bad, good * ratio)
+
+
+def rows_per_weight(scores: Scores, cuts: tuple[int, ...]) -> np.ndarray:
+    """What turns each band's weights into effective rows, at its PD or else its bad rate. An empty band has 0."""
+    labelled = scores.goods + scores.bads
+    expected = scores.bads if np.isnan(scores.pds).any() else labelled * scores.pds
+    rates = shares(banded(scores.totals, expected, cuts), banded(scores.totals, labelled, cuts))
+    return np.nan_to_num(1 / row_weight(*class_weights(scores, cuts), rates))
+
+
+def approval_rows(scores: Scores, approved: np.ndarray) -> float:
+    """The effective rows behind an approval rate. `approved` marks the totals that pass."""
+    squares = scores.squares.sum(axis=0)
+    declined_weight, approved_weight = (
+        share(squares[side].sum(), scores.weights[side].sum()) for side in (~approved, approved)
+    )
+    rate = scores.weights[approved].sum() / scores.weight
+    rows = scores.weight / row_weight(declined_weight, approved_weight, rate)
+    return scores.effective_rows if np.isnan(rows) else float(rows)
