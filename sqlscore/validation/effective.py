@@ -7,6 +7,8 @@ from sqlscore.stats.decisions import share, shares
 from sqlscore.stats.scores import Scores
 from sqlscore.stats.stability import banded
 
+MIN_VARIANCE = 1e-100  # so that a band whose PD rounds to 0 or 1 still has rows
+
 
 def class_weights(scores: Scores, cuts: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The weight of one effective good, and of one effective bad, in each band from the lowest up."""
@@ -23,8 +25,11 @@ def class_weights(scores: Scores, cuts: tuple[int, ...]) -> tuple[np.ndarray, np
 def rows_per_weight(scores: Scores, cuts: tuple[int, ...]) -> np.ndarray:
     """What turns each band's weights into effective rows, at its PD or else its bad rate. An empty band has 0."""
     labelled = scores.goods + scores.bads
-    expected = scores.bads if np.isnan(scores.pds).any() else labelled * scores.pds
-    rates = shares(banded(scores.totals, expected, cuts), banded(scores.totals, labelled, cuts))
+    if np.isnan(scores.pds).any():
+        rates = shares(banded(scores.totals, scores.bads, cuts), banded(scores.totals, labelled, cuts))
+    else:  # each score's PD counts by what it adds to the band's variance
+        variances = labelled * np.maximum(scores.pds * (1 - scores.pds), MIN_VARIANCE)
+        rates = shares(banded(scores.totals, variances * scores.pds, cuts), banded(scores.totals, variances, cuts))
     return np.nan_to_num(1 / row_weight(*class_weights(scores, cuts), rates))
 
 
