@@ -101,7 +101,8 @@ def print_checks(result: "Result", part: str | None, form: str) -> None:
         print_rows(_columns(rows, columns), title=name.capitalize())
     click.secho(f"\n{printable(result.verdict)}", bold=True)
     for finding in result.findings:
-        click.echo(f"{click.style(f'{finding.status:<5}', fg=COLOURS[finding.status])}  {printable(finding.text)}")
+        status = click.style(f"{finding.status:<5}", fg=COLOURS[finding.status]) if finding.status else "-    "
+        click.echo(f"{status}  {printable(' '.join(filter(None, (finding.text, finding.remedy))))}")
     click.echo(f"\nTables for --part: {', '.join(result.tables)}")
 
 

@@ -101,7 +101,7 @@ def review_calibration(review: Review, scores: Scores, checks: Validation) -> No
         _review_level(review, scores, checks)
         _review_shape(review, scores, checks)
     else:
-        review.note("The card has no PD, so its calibration was not tested. Import it with a scale to test that.")
+        review.note("The card has no PD, so its calibration was not tested.", "Import it with a scale to test that.")
 
 
 def find_excess(review: Review, what: str, rows: dict[str, dict[str, Any]], most: int = 5) -> None:

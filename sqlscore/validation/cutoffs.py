@@ -30,11 +30,12 @@ def review_cutoff(review: Review, scores: Scores, checks: Validation) -> None:
     review.tables["confusion"] = table(decision=decisions, count=counts, goods=goods, bads=bads, bad_rate=bad_rates)
     review.tables["rates"] = table(rate=rates.keys(), value=rates.values())
     review.figures |= {"cutoff": cutoff, "cutoff_origin": origin, "approval_rate": rate} | rates
-    why = {ILLUSTRATIVE: " (an illustration: give --cutoff for your own)", "break-even": " (break-even)"}
+    why = {ILLUSTRATIVE: " (an illustration)", "break-even": " (break-even)"}
     outcome = f"; {percent(bad_rates[0])} of those went bad" if rate else ""
     review.note(
         f"A cut-off of {cutoff:g}{why.get(origin, '')} approves {percent(rate)} of accounts{outcome}. "
-        f"It declines {percent(rates['tpr'])} of the bads and {percent(rates['fpr'])} of the goods."
+        f"It declines {percent(rates['tpr'])} of the bads and {percent(rates['fpr'])} of the goods.",
+        "Give --cutoff for your own." if origin == ILLUSTRATIVE else None,
     )
     _tabulate(review, scores, checks, chosen=int(np.count_nonzero(~approved)))
 

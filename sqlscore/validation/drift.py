@@ -34,13 +34,14 @@ def review_stability(review: Review, bases: Sequence[Baseline], groups: dict[str
         _find_shift(review, base, cells, groups)
         if base.name != SCORE:
             _find_gaps(review, base, cells, groups, checks)
-    rows = [{"period": name} | cells[name] for name in groups for cells in columns]
-    if small := list(dict.fromkeys(row["period"] for row in rows if FEW_ROWS in row["note"])):
+    rows: Rows = [{"period": name} | cells[name] for name in groups for cells in columns]
+    excused = (row for row in rows if checks.psi_amber <= row["psi"] < row["chance_limit"])
+    if small := list(dict.fromkeys(row["period"] for row in excused)):
         review.note(
             f"Some PSIs{_during(small)} reach {checks.psi_amber:g}, but with so few rows chance alone can explain "
-            "them, so they stay green. More rows, or longer periods, would settle it."
+            "them, so they raise no alarm. More rows, or longer periods, would settle it."
         )
-    if any(EMPTY_BIN in row["note"] or NEW_BIN in row["note"] for row in rows):
+    if any(((spread(base, tally) == 0) != (base.counts == 0)).any() for base in bases for tally in groups.values()):
         review.note("Where a bin is empty now or was in development, PSI adds 0.5 rows to both counts to stay finite.")
     return rows
 

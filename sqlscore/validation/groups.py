@@ -24,10 +24,14 @@ MIN_REFERENCE = 30  # effective rows of the segment that the others' approval ra
 Groups = Mapping[str, Scores]
 
 
+def outcome_row(scores: Scores, checks: Checks, tests: int = 1) -> dict[str, Any]:
+    return ranking_figures(scores) | levels(scores, (), checks, tests)[0]
+
+
 def review_outcomes(review: Review, groups: Groups, checks: Checks, what: str) -> dict[str, dict[str, Any]]:
     """Each segment's or period's outcomes, with findings on those that stand out."""
     tests = CHECKS_EACH * len(groups)
-    rows = {name: ranking_figures(one) | levels(one, (), checks, tests)[0] for name, one in groups.items()}
+    rows = {name: outcome_row(scores, checks, tests) for name, scores in groups.items()}
     find_excess(review, what, rows)
     # Rows within a segment are more alike than the whole, so a lower AUC there is no fall.
     if what == "segment" or not (earlier := development(review.card)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any, Literal
 
-from msgspec import field, to_builtins
+from msgspec import field
 
 from sqlscore.errors import SpecError, suggest
 from sqlscore.lazy import pd
@@ -17,13 +17,14 @@ Status = Literal["green", "amber", "red"]
 STATUSES: tuple[Status, ...] = ("green", "amber", "red")
 
 
-def worst(statuses: Iterable[Status]) -> Status:
-    return max(statuses, key=STATUSES.index, default="green")
+def worst(statuses: Iterable[Status | None]) -> Status:
+    return max(filter(None, statuses), key=STATUSES.index, default="green")
 
 
 class Finding(Record, frozen=True):
-    status: Status
-    text: str
+    status: Status | None  # None on rows that shaped the card
+    text: str  # worded for a report
+    remedy: str | None = None  # what to run or which option to give; only the terminal prints it
 
 
 class Result(Record, frozen=True, kw_only=True):
@@ -36,8 +37,10 @@ class Result(Record, frozen=True, kw_only=True):
     settings: Mapping[str, Any] = field(default_factory=dict)  # what reproduces the run; never a connection
 
     @property
-    def status(self) -> Status:
-        return worst(finding.status for finding in self.findings)
+    def status(self) -> Status | None:
+        """The worst finding's. Rows that shaped the card are never green: they have none, unless they have drifted."""
+        status = worst(finding.status for finding in self.findings)
+        return None if status == "green" and self.figures.get("in_sample") else status
 
     def rows(self, table: str | None = None) -> Rows:
         name = table or next(iter(self.tables))
@@ -50,7 +53,8 @@ class Result(Record, frozen=True, kw_only=True):
         return pd.DataFrame(self.rows(table))
 
     def to_dict(self) -> dict[str, Any]:
-        head = {"status": self.status, "verdict": self.verdict, "findings": [to_builtins(one) for one in self.findings]}
+        findings = [{"status": finding.status, "text": finding.text} for finding in self.findings]
+        head = {"status": self.status, "verdict": self.verdict, "findings": findings}
         return self.figures | head | self.tables
 
     def __getitem__(self, name: str) -> Any:

@@ -28,12 +28,20 @@ class Review:
         self.findings: list[Finding] = []
         self.topics: dict[str, Status] = {}  # what the verdict names
 
-    def find(self, status: Status, topic: str, text: str) -> None:
-        self.findings.append(Finding(status, text))
+    def find(self, status: Status, topic: str, text: str, remedy: str | None = None) -> None:
+        self.findings.append(Finding(status, text, remedy))
         self.topics[topic] = worst([status, self.topics.get(topic, "green")])
 
-    def note(self, text: str) -> None:
-        self.findings.append(Finding("green", text))
+    def note(self, text: str, remedy: str | None = None) -> None:
+        self.findings.append(Finding("green", text, remedy))
+
+    def withhold_statuses(self, text: str, remedy: str | None = None) -> None:
+        """Mark all that has been reviewed as in-sample. `text` says why, and becomes the first finding."""
+        self.figures["in_sample"] = True
+        self.findings = [Finding(None, text, remedy), *(finding.replace(status=None) for finding in self._sorted())]
+        self.topics = {}
+        for name, rows in self.tables.items():
+            self.tables[name] = [row | {"status": None} if "status" in row else row for row in rows]
 
     def test(
         self, name: str, value: float, reference: float, p_value: float = math.nan, status: Status | None = None
@@ -52,12 +60,15 @@ class Review:
         return Result(
             kind=self.kind,
             verdict=verdict,
-            findings=sorted(self.findings, key=lambda finding: -STATUSES.index(finding.status)),
+            findings=self._sorted(),
             tables={name: [*map(_plain, rows)] for name, rows in self.tables.items() if rows},
             figures=_plain(self.figures),
             card=self.card,
             settings=settings,
         )
+
+    def _sorted(self) -> list[Finding]:
+        return sorted(self.findings, key=lambda finding: -STATUSES.index(finding.status or "green"))
 
 
 def settings(checks: Checks, reading: Reading, **inputs: Any) -> dict[str, Any]:

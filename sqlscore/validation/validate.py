@@ -3,7 +3,8 @@
 from math import isnan, nan
 from typing import Any
 
-from sqlscore.errors import DataError
+from sqlscore.errors import DataError, counted
+from sqlscore.fitting.sample import Sample
 from sqlscore.model.checks import Validation
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Reading
@@ -16,6 +17,7 @@ from sqlscore.validation.cutoffs import review_cutoff
 from sqlscore.validation.drift import review_stability
 from sqlscore.validation.grouping import grouping
 from sqlscore.validation.groups import review_segments
+from sqlscore.validation.in_sample import WHY_NO_STATUS, in_sample_groups
 from sqlscore.validation.ranking import development, review_ranking, score_rows
 from sqlscore.validation.result import Result
 from sqlscore.validation.review import Review, series, settings
@@ -27,7 +29,7 @@ from sqlscore.warehouse.opening import open_source
 TABLES = (
     "tests", "ratings", "bands", "variables", "bins", "confusion", "rates", "cutoffs", "segments", "swaps", "scores",
 )  # fmt: skip
-MOST_SCORES = 1000  # rows of the table that curves are drawn from
+MAX_SCORES = 1000  # rows of the table that curves are drawn from
 
 
 def validate(model: Model, data: Any, *, against: Model | None = None, **options: Any) -> Result:
@@ -48,7 +50,6 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
             )
 
         review_ranking(review, tally, development(card), checks)
-        _note_development_data(review, tally)
         review_calibration(review, tally, checks)
         _review_population(review, tally, checks)
         review_cutoff(review, tally, checks)
@@ -56,19 +57,24 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
             review_against(review, sample, tally.class_rows, other, other_inputs, checks)
     if by:
         review.tables["segments"] = review_segments(review, groups, checks, "period" if by.period else "segment")
-    for note in sample.notes:
-        review.note(note)
+    _note_reading(review, sample)
     if spec.weight:
         review.note(f"Figures are weighted by {spec.weight!r}. Tests rest on the effective number of rows.")
-    review.tables["scores"] = score_rows(card, tally, MOST_SCORES)
+    review.tables["scores"] = score_rows(card, tally, MAX_SCORES)
+    review.figures["in_sample"] = False
+    if in_sample_groups(card, {EVERYTHING: tally}):
+        review.withhold_statuses(f"The figures are in-sample: {WHY_NO_STATUS}", "Run validate on later rows.")
     return review.result(_verdict(review), settings(checks, reading, model=model, data=data, against=against))
 
 
-def _note_development_data(review: Review, tally: Tally) -> None:
-    parts = [one.counts for name, one in review.card.samples.items() if name in ("train", "hold-out")]
-    totals = set().union(*(part.totals for part in parts))
-    if tally.rows == sum(part.rows for part in parts) and totals == set(tally.totals.tolist()):
-        review.note("These look like the rows that the card was fitted on, which flatter it. Validate on later ones.")
+def _note_reading(review: Review, sample: Sample) -> None:
+    """The file readers' notes name command-line options, so a report only counts them."""
+    of_file = sample.source.notes
+    if of_file:
+        review.note(f"Reading the data raised {counted(len(of_file), 'note')} on its format.", " ".join(of_file))
+    for note in sample.notes:
+        if note not in of_file:
+            review.note(note)
 
 
 def _review_population(review: Review, tally: Tally, checks: Validation) -> None:
@@ -77,7 +83,7 @@ def _review_population(review: Review, tally: Tally, checks: Validation) -> None
     review_variables(review, tally, stability, checks)
     review.figures["psi"] = nan
     if not bases:
-        review.note(f"{NO_BASELINE} {IMPORT_WITH_DATA}")
+        review.note(NO_BASELINE, IMPORT_WITH_DATA)
     elif bases[0].name == SCORE:
         review.figures["psi"] = stability[0]["psi"]
         review.test("PSI of the score", stability[0]["psi"], checks.psi_amber, status=stability[0]["status"])
@@ -89,6 +95,11 @@ def _verdict(review: Review) -> str:
     needed = {"pd": "PD", "psi": "score's stability"}
     lacking = [words for name, words in needed.items() if isnan(figures.get(name, nan))]
     untested = f" Its {series(lacking)} could not be tested." if lacking else ""
+    if figures["in_sample"]:
+        return (
+            f"These {figures['rows']:,} accounts are, wholly or mostly, those that the card was fitted on. Its figures "
+            f"on them (AUC {figures['auc']:.3f}, Gini {figures['gini']:.3f}) are in-sample, so they get no status."
+        )
     return (
         f"On {figures['rows']:,} accounts, the card's power to tell goods from bads is {quality} "
         f"(AUC {figures['auc']:.3f}, Gini {figures['gini']:.3f}). {review.concerns()}{untested}"

@@ -49,7 +49,7 @@ def test_a_raw_variables_points_shift_follows_its_curve(loans_csv, loans):
 
 
 def test_a_planted_shift_turns_its_cell_red_and_no_other_variables(loans_card, loans):
-    result = sqlscore.monitor(loans_card, planted(loans), by="applied")
+    result = sqlscore.monitor(loans_card, planted(loans).drop(columns="bad"), by="applied")
     flagged = result.to_frame().query("status != 'green' and variable != 'score'")
     assert flagged[["period", "variable", "status"]].to_numpy().tolist() == [["2025-03", "income", "red"]]
     assert result["periods"].query("status != 'green'").period.tolist() == ["2025-03"]

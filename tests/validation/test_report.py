@@ -15,6 +15,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import sqlscore
+from sqlscore.validation.report.columns import columns as report_columns
 
 AWKWARD = ["<script>", "=1+1", "$5 to $\\frac{", "http://a.invalid/", "{=A1}", "信用 & </text>", "<r>&</r>"]
 VARIABLE = '<img src="x">'
@@ -196,6 +197,16 @@ def test_the_workbook_has_every_table_and_no_formula_or_link(results, kind, tmp_
         assert book[name.capitalize()].max_row == len(table) + 1
     if kind != "compare":
         assert set(AWKWARD) <= {cell.value.strip() for cell in book["Card"]["B"]}
+
+
+def test_a_table_labels_its_columns_and_never_shows_a_remedy():
+    row = {"top_share": 0.5, "chance_p": 0.0001, "noise": 0.25, "remedy": "Give --force.", "new_figure": 2}
+    assert {column.heading: column.cell(row)[0] for column in report_columns([{"top_share": None}, row])} == {
+        "Commonest value": "50.0%",
+        "p before binning": "<0.001",
+        "Chance of noise": "25.0%",
+        "New figure": "2",
+    }
 
 
 def test_the_workbook_keeps_every_digit(results, tmp_path):

@@ -66,7 +66,8 @@ def test_ratings_are_tested_as_scipy_would(loans_card, loans, scored):
 
 
 def test_a_rating_without_bads_gets_an_upper_bound(loans_card, scored):
-    best = sqlscore.validate(loans_card, scored[(scored.rating != "AAA") | (scored.bad == 0)]).rows("ratings")[0]
+    rows = scored[(scored.rating != "AAA") | (scored.bad == 0)][::3]
+    best = sqlscore.validate(loans_card, rows).rows("ratings")[0]
     assert (best["bads"], best["status"]) == (0, "green")
     assert best["upper_bound"] == pytest.approx(1 - 0.1 ** (1 / best["count"]))
 
@@ -106,6 +107,7 @@ def test_a_cutoff_beyond_every_score_still_gives_valid_json(loans_card, logit_ca
 
 
 def test_segments_get_their_own_figures_and_approval_ratios(loans_card, scored):
+    scored = redrawn(scored, scored.pd, copies=1)
     scored["age_group"] = np.where(scored.utilisation > 0.6, "young", "old")
     scored.loc[:2, "age_group"] = None
     result = sqlscore.validate(loans_card, scored, by="age_group", cutoff=550)
@@ -126,7 +128,7 @@ def test_against_compares_two_cards_on_the_same_rows(loans_card, logit_card, loa
     result, other = sqlscore.validate(logit_card, loans_csv, against=loans_card), sqlscore.score(logit_card, loans)
     assert result["against_auc"] == pytest.approx(metrics.roc_auc_score(scored.bad, -scored.score))
     assert result["against_z"] < -2
-    assert result.status == "amber"
+    assert sqlscore.validate(logit_card, pd.concat([loans, loans]), against=loans_card).status == "amber"
     swapped_in = scored.bad[(other.score >= result["cutoff"]) & (scored.score < result["against_cutoff"])]
     assert result["swaps"].set_index("set").loc["swap-in", ["count", "bads"]].tolist() == [
         len(swapped_in),
@@ -180,6 +182,13 @@ def test_a_text_file_gives_what_a_frame_gives(loans_card, loans, tmp_path):
     assert text.figures == pytest.approx(frame.figures)
 
 
+def test_a_readers_hint_stays_out_of_the_findings_text(loans_card, loans, tmp_path):
+    (tmp_path / "titled.csv").write_text("Loan book\n" + loans[:500].to_csv(index=False))
+    findings = sqlscore.validate(loans_card, tmp_path / "titled.csv").findings
+    assert any("--skip" in (finding.remedy or "") for finding in findings)
+    assert not any("--" in finding.text for finding in findings)
+
+
 def test_a_bare_imported_card_gets_what_can_be_tested():
     rows = pd.DataFrame({"age": [20, 30, 50] * 40, "debt": 0.1, "purpose": "car", "y": [1, 0, 0] * 39 + [0, 1, 0]})
     result = sqlscore.validate(Card(variables=PLAIN.variables), rows, target="y", gain=1, loss=2)
@@ -187,7 +196,9 @@ def test_a_bare_imported_card_gets_what_can_be_tested():
     assert "ratings" not in result.tables
     assert result["psi"] is None
     assert "PD and score's stability could not be tested" in result.verdict
-    assert {"no PD", "--data"} <= {word for word in ("no PD", "--data") for one in result.findings if word in one.text}
+    assert any("no PD" in finding.text for finding in result.findings)
+    assert any("--data" in (finding.remedy or "") for finding in result.findings)
+    assert not any("--" in finding.text or "Import" in finding.text for finding in result.findings)
 
 
 def test_one_score_for_all_is_no_skill():

@@ -17,9 +17,15 @@ HEADINGS = {
     "development_gini": "Development Gini",
     "f_beta": "F-beta",
     "hand_set": "Set by hand",
+    "top_share": "Commonest value",
+    "chance_p": "p before binning",
+    "noise": "Chance of noise",
+    "in_sample": "In-sample",
 }
+TERMINAL_ONLY = ("remedy",)
 SHARES = re.compile(
     r"(.*_)?(rate|share|pd|declined)|missing|special|unseen|same|(up|down)graded|left|threshold|upper_bound|pluto_.*"
+    r"|noise"
 )
 COUNTS = re.compile(r"rows|count|goods|bads|approved|profit")
 SCORES = re.compile(r"(min_)?score|points|cutoff")
@@ -56,10 +62,11 @@ class Column(Record, frozen=True):
 
 def columns(rows: Rows, verbatim: bool = False) -> list[Column]:
     """Those that hold anything. `verbatim` names are the user's own text, so nothing is read into them."""
-    found = {name: [known(row.get(name)) for row in rows] for name in rows[0]}
+    names = dict.fromkeys(name for row in rows for name in row if verbatim or name not in TERMINAL_ONLY)
+    by_name = {name: [known(row.get(name)) for row in rows] for name in names}
     return [
         Column(name, name, values) if verbatim else Column(name, heading(name), values, *_number_format(name, values))
-        for name, values in found.items()
+        for name, values in by_name.items()
         if any(value is not None for value in values)
     ]
 

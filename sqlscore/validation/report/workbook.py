@@ -44,8 +44,8 @@ class _Book(xlsxwriter.Workbook):
         sheet.set_column(1, 1, 110)
         sheet.write_string(0, 0, titles[0], self.look(bold=True, font_size=15))
         sheet.write_string(1, 0, titles[1])
-        lines: list[tuple[str, Any]] = [(result.status, result.verdict), ("", "")]
-        lines += [(finding.status, finding.text) for finding in result.findings] + [("", "")]
+        lines: list[tuple[str, Any]] = [(result.status or "", result.verdict), ("", "")]
+        lines += [(finding.status or "", finding.text) for finding in result.findings] + [("", "")]
         lines += [(heading(name), value) for name, value in result.figures.items() if value is not None]
         lines += [("", ""), ("To reproduce", "")]
         lines += [("", line) for caption, text in recipe.items() for line in (f"{caption}:", *text.splitlines())]
