@@ -222,7 +222,7 @@ def test_a_wrong_sign_is_dropped_or_if_forced_flagged():
     echo = 0.7 * cause + 0.7 * random.normal(size=4000)
     frame = pd.DataFrame({"cause": cause, "echo": echo, "bad": random.logistic(size=4000) < 2 * cause - 0.7 * echo - 1})
     assert verdict(sqlscore.fit(frame, "bad"), "echo").reason.startswith("wrong sign")
-    assert any("echo: forced in with the wrong sign" in n for n in sqlscore.fit(frame, "bad", force="echo").notes)
+    assert any("echo is forced in with the wrong sign" in n for n in sqlscore.fit(frame, "bad", force="echo").notes)
 
 
 @pytest.mark.parametrize("method", ["woe", "logit", "fisher"])

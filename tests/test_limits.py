@@ -55,6 +55,8 @@ def test_too_many_rows_to_resample(tmp_path):
 
 def test_many_identifiers_fit_under_a_memory_limit(tmp_path):
     path, ids = tmp_path / "ids.parquet", ", ".join(f"md5('{n}' || range) AS id{n}" for n in range(10))
-    duckdb.sql(f"SELECT {ids}, range % 7 AS x, range % 21 < 2 AS bad FROM range(700000)").write_parquet(str(path))
+    duckdb.sql(
+        f"SELECT {ids}, range % 7 AS x, range % 21 < 2 OR range % 10 = 0 AS bad FROM range(700000)"
+    ).write_parquet(str(path))
     options = ["--memory-limit", "500MB", "--threads", 2, "-o", tmp_path / "model.json"]
     assert capped("fit", path, "--target", "bad", *options) == (0, [])

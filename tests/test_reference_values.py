@@ -48,7 +48,9 @@ def test_the_logit_on_eight_woe_columns(public_data):
     frame, names = pd.read_csv(public_data / "south_german.csv"), list(SOUTH_GERMAN)[1:]
     columns = {name: {"groups": [[code] for code in frame[name].unique()]} for name in names}
     columns |= {"Duration of Credit (month)": {"cuts": [8, 16, 45]}, "Age (years)": {"cuts": [26, 35]}}
-    card = sqlscore.fit(frame, "Creditability", columns=columns, only=names, scale={"pdo": 10_000}, **EXACT)
+    card = sqlscore.fit(
+        frame, "Creditability", columns=columns, only=names, allow_protected=True, scale={"pdo": 10_000}, **EXACT
+    )
     assert {one.term for one in card.estimates} == set(SOUTH_GERMAN)
     for one in card.estimates:
         assert one.coefficient == pytest.approx(SOUTH_GERMAN[one.term][0], abs=1e-6)

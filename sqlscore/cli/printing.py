@@ -62,7 +62,7 @@ def _cells(name: str, values: list[Any]) -> list[str]:
         if isinstance(value, bool):
             cells.append("yes" if value else "no")
         elif isinstance(value, int | float):
-            tiny = 0 < abs(value) < 0.0005 and name in ("coefficient", "std_error", "p_value")
+            tiny = 0 < abs(value) < 0.0005 and name in ("coefficient", "std_error", "p_value", "chance_p")
             cells.append(f"{value:.1e}" if tiny else f"{value:,.{places}f}")
         elif value is None or (name == "variable" and value == above):
             cells.append("")

@@ -86,7 +86,7 @@ def print_comparison(result: "Result", part: str | None, form: str) -> None:
     print_rows(_columns(result.rows(), f"{COMPARISON} inflated_auc"))
     click.secho(f"\n{result.verdict}", bold=True)
     for finding in result.findings:
-        click.echo(printable(finding.text))
+        click.echo(printable(f"{finding.text} {finding.remedy or ''}".rstrip()))
 
 
 def print_checks(result: "Result", part: str | None, form: str) -> None:

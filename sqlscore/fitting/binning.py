@@ -18,7 +18,7 @@ from sqlscore.model.spec import ColumnSpec, Spec
 from sqlscore.model.values import LETTERS, MISSING_WORDS
 from sqlscore.stats import cuts as cutting
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, Histogram, total, weight
-from sqlscore.stats.merge import best_merge
+from sqlscore.stats.merge import TURN_PENALTY, best_merge
 from sqlscore.stats.woe import shrunk_rate
 from sqlscore.warehouse.render import STRAY
 
@@ -26,7 +26,8 @@ Counted = list[tuple[Bin, np.ndarray]]
 RARE_ROWS, RARE_SHARE = 15, 0.005  # a category with fewer rows has too little evidence of its own, and is pooled
 LEAST_ROWS = 30
 MIN_RARE = 6  # a smaller bin stands if it holds this many of the rarer class, which is usually the bads
-MIN_SORTED = 3
+MIN_SORTED = 3  # of the rarer class, expected in a category that is sorted by its own bad rate
+SEARCHED_TURN = 5.0  # log-likelihood that a peak or a valley must add, since its place was searched for too
 
 
 class Binner(Record, frozen=True):
@@ -234,6 +235,8 @@ class Binner(Record, frozen=True):
             merged[:, BADS],
             trend=trend,
             min_count=least,
+            sizes=None if asked is None else rows * self.histogram.shares(np.add.reduceat(counts, prebins)),
+            turn_penalty=SEARCHED_TURN if self.spec.goes_by_evidence else TURN_PENALTY,
             min_rare=MIN_RARE if self.spec.goes_by_evidence and asked is None else np.inf,
             max_bins=most,
             min_gain=self.spec.setting("min_gain"),

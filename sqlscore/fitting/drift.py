@@ -47,7 +47,7 @@ def worst_quarters(variables: Sequence[Variable], sample: Sample, spec: Spec) ->
 
 def _psi(before: np.ndarray, after: np.ndarray) -> float:
     """0 where the rows are so few that chance could give both this PSI and a large one."""
-    rows, degrees = after[:, ROWS].sum(), max(np.count_nonzero(weight(before)) - 1, 1)
+    rows, degrees = after[:, ROWS].sum(), max(int(np.count_nonzero(weight(before))) - 1, 1)
     by_chance = (degrees + 4 * np.sqrt(2 * degrees)) / rows  # far into the tail of chi-square
     psi = divergence(weight(before), weight(after) * rows / weight(after).sum())
     return psi if by_chance < LARGE_PSI or psi > by_chance else 0.0

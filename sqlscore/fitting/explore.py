@@ -38,8 +38,8 @@ def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **opti
             for index, variable in enumerate(batch):
                 figures = [(one, found.get((index, number))) for number, one in enumerate(variable.bins)]
                 rows += _table(variable.name, [(one.label, own) for one, own in figures if own or one.kind != "unseen"])
-    for found in screening.findings:
-        log.warning(found)
+    for finding in screening.findings:
+        log.warning(finding)
     return pd.DataFrame(rows).drop(columns=[] if settings.weight else ["rows"])
 
 

@@ -119,7 +119,7 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
         indicators=fitted.indicators,
         accuracy=fitted.accuracy,
         common_values=real.common_values,
-        noise_share=noise.share,
+        noise_shares=noise.shares,
         findings=tuple(screening.findings),
     )
     card = finishing.with_performance(card, design.count_scores(variables, fitted.bounds))

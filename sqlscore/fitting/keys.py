@@ -17,6 +17,7 @@ MIN_VALUES, MIN_KEY_VALUES, MANY_VALUES = 20, 150, 1000
 LONG_DIGITS = 8
 MAX_ROWS_A_KEY = 100
 MIN_CLUSTERING = 0.3  # an ordinary predictor explains far less of the outcome than this
+KEY_NAMES = (names.KEY, names.MAYBE_KEY, names.PARTY_KEY, names.PERSONAL, names.CODE)
 
 
 class Shape(Record, frozen=True):
@@ -42,7 +43,7 @@ class Shape(Record, frozen=True):
 
     @property
     def is_evenly_spaced(self) -> bool:
-        return math.isclose(self.variance, self.span**2 / 12 * (self.distinct + 1) / (self.distinct - 1), rel_tol=1e-6)
+        return _is_even(self.variance / self.span**2, self.distinct)
 
     @property
     def has_code_form(self) -> bool:
@@ -91,7 +92,7 @@ class Shape(Record, frozen=True):
 
 
 def with_keys(sample: Sample, spec: Spec) -> tuple[Sample, Spec]:
-    """The sample with its numeric identifiers and codes named, and the spec with the key to split by, if one repeats."""
+    """The sample with its numeric identifiers and codes named, and the spec with any key that repeats."""
     needs_key = spec.holdout > 0 and not (spec.id or spec.holdout_from or spec.holdout_column)
     roles = (spec.target, spec.weight, spec.id, spec.date, spec.holdout_column)
     columns = [
@@ -132,10 +133,17 @@ def _suspects(sample: Sample, columns: list[Column]) -> Iterator[Column]:
     """The columns that their names and the first rows do not rule out."""
     for some in runs(columns, COLUMNS_A_QUERY):
         counts = sample.numbers("fit/key_suspects", relation=sample.source.relation, columns=some, rows=FIRST_ROWS)
-        for column, (rows, distinct, whole, long) in zip(some, counts.reshape(-1, 4), strict=True):
-            is_named = any(
-                names.suggests(form, column.name) for form in (names.KEY, names.CODE, names.MAYBE_KEY, names.PARTY_KEY)
-            )
+        for column, (rows, distinct, whole, long, spread) in zip(some, counts.reshape(-1, 5), strict=True):
+            is_named = any(names.suggests(pattern, column.name) for pattern in KEY_NAMES)
             is_varied = distinct >= min(MIN_KEY_VALUES, max(rows, MIN_VALUES))
-            if is_named or (is_varied if column.kind == "text" else whole == rows and (is_varied or long == rows)):
+            if column.kind == "text":
+                is_suspect = is_varied
+            else:
+                is_suspect = (is_varied or long == rows) if whole == rows else _is_even(spread, rows)
+            if is_named or is_suspect:
                 yield column
+
+
+def _is_even(spread: float, values: float) -> bool:
+    """Whether a variance over the square of the range is that of so many evenly spaced values."""
+    return values > 1 and math.isclose(spread, (values + 1) / (values - 1) / 12, rel_tol=1e-6)

@@ -6,15 +6,15 @@ from sqlscore.fitting.profile import Profile
 from sqlscore.fitting.screening import NoVariableError, Screening
 from sqlscore.fitting.weighting import rows_per_weight
 from sqlscore.model.records import Record
-from sqlscore.model.spec import Spec
+from sqlscore.model.spec import ColumnKind, Spec
 from sqlscore.stats import chance
 from sqlscore.stats.histogram import Histogram
 
-MAX_OVERALL_P = 0.05  # how often a table of pure noise may give a card
+MAX_OVERALL_P = 0.06  # the tests are a little conservative, so pure noise gives a card about once in twenty times
 
 
 class Noise(Record, frozen=True):
-    share: float  # of the columns
+    shares: dict[ColumnKind, float]  # of the columns of each kind
     chances: dict[str, float]  # that each column is noise
 
 
@@ -24,20 +24,32 @@ def judge_noise(real: Profile, spec: Spec, screening: Screening) -> Noise:
         raise screening.nothing_left()
     scales = rows_per_weight(real.samples[0])
     p_values = np.array([_p_value(real.histograms[name].scaled(scales)) for name in real.plans])
-    share = spec.noise_share or chance.estimate_noise_share(p_values)
-    chances = np.round(chance.noise_chances(p_values, share), 3)
+    # A wide table's columns come in families, of which one may be mostly noise and another not.
+    kinds = [_kind(real.histograms[name]) for name in real.plans]
+    shares, chances = {}, np.zeros(len(kinds))
+    for kind in sorted(set(kinds)):
+        members = np.array(kinds) == kind
+        shares[kind] = spec.noise_shares.get(kind) or chance.estimate_noise_share(p_values[members])
+        chances[members] = np.round(chance.noise_chances(p_values[members], shares[kind]), 3)
     for name, p_value, noise in zip(real.plans, p_values, chances, strict=True):
         screening.saw(name, chance_p=p_value, noise=noise)
 
     is_screened = spec.setting("max_noise") < 1 and not any(spec.column(name).force for name in real.plans)
     if is_screened and chance.overall_p_value(p_values) > MAX_OVERALL_P:
+        best = list(real.plans)[p_values.argmin()]
         aside = [found for found in screening.findings if found.column in screening.reasons]
         raise NoVariableError(
-            f"No column beats chance: the best of the {len(p_values):,} tried, {list(real.plans)[p_values.argmin()]!r}, "
+            f"No column beats chance: the best of the {len(p_values):,} tried, {best!r}, "
             f"has p = {p_values.min():.2g}, which noise often gives. Find more rows or better columns; --force or "
             f"--max-noise 1 fits a card anyway. {' '.join(map(str, aside[:3]))}".rstrip()
         )
-    return Noise(share, dict(zip(real.plans, chances.tolist(), strict=True)))
+    return Noise(shares, dict(zip(real.plans, chances.tolist(), strict=True)))
+
+
+def _kind(histogram: Histogram) -> ColumnKind:
+    if not len(histogram.low):
+        return "categories"
+    return "fractions" if (histogram.low % 1).any() else "integers"
 
 
 def _p_value(histogram: Histogram) -> float:

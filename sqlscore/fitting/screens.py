@@ -72,18 +72,20 @@ def _drop_if_leak(variable: Variable, spec: Spec, screening: Screening) -> bool:
     if (own_auc := _own_auc(counts)) > spec.leak_auc:
         sign: str | None = f"alone it has AUC {own_auc:.3f}"
     else:
-        sign = _given_away(counts) if spec.leak_auc < 1 and spec.recipe == "accurate" else None
+        sign = _given_away(variable) if spec.leak_auc < 1 and spec.goes_by_evidence else None
     if sign:
         screening.saw(variable.name, iv=variable.iv)
         screening.set_aside(variable.name, "leak", f"a likely leak: {sign}", "--force overrules this.")
     return bool(sign)
 
 
-def _given_away(counts: np.ndarray) -> str | None:
+def _given_away(variable: Variable) -> str | None:
     """Bins that hold much of one class and next to none of the other, though the nearest other bin holds plenty.
 
     A strong predictor comes to such bins by degrees. A column that was filled in after the outcome jumps.
     """
+    counts = bin_counts(variable)
+    is_range = np.array([bin_.kind == "range" for bin_ in variable.bins])[weight(counts) > 0]
     counts = counts[weight(counts) > 0]
     rows = counts[:, 1:] * (counts[:, ROWS] / weight(counts))[:, None]
     for (side, other), name in (((1, 0), "bads"), ((0, 1), "goods")):
@@ -93,7 +95,9 @@ def _given_away(counts: np.ndarray) -> str | None:
         share = counts[is_pure, side + 1].sum() / counts[:, side + 1].sum()
         expected = counts[is_pure, ROWS].sum() * rates[sizeable].min() if sizeable.any() else 0
         is_jump = expected >= max(MIN_SURPRISING_ROWS, rows[is_pure, other].sum() / PURE)
-        if share >= MIN_LEAKED[name] and is_jump:
+        # The safe end of a number may well hold no bads.
+        is_safe_end = name == "goods" and (is_pure & is_range).any() and (~is_pure & is_range).sum() > 1
+        if share >= MIN_LEAKED[name] and is_jump and not is_safe_end:
             return f"it marks {share:.0%} of the {name} and next to no other row"
     return None
 

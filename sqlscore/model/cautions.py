@@ -61,7 +61,7 @@ def _of_variables(card: Card) -> Iterator[Finding]:
             message = f"{name} is on the card and appears to hold {attribute}, which lending law widely forbids."
             yield finding("protected", message, name)
         elif attribute := names.attribute(name, names.SENSITIVE):
-            message = f"{name} appears to describe {attribute}, whose use some lending laws restrict."
+            message = f"{name} is on the card, and some lending laws restrict the use of {attribute}."
             yield finding("sensitive", message, name, "Check your policy; --exclude leaves it out.")
         if iv_band(variable.iv) == "suspicious":
             message = f"{name} is suspiciously strong (IV {variable.iv:.2f}). It must be known at decision time."

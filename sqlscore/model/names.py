@@ -17,7 +17,7 @@ DATE = re.compile(r"^(date|dt) |(?<!\bto )\b(date|dt|dob|datetime|timestamp)$")
 SPAN = re.compile(r"\b(since|until|days|months|years|diff)\b")
 AMOUNT = re.compile(
     r"\b(amount|amt|income|inc|salary|wages?|balance|bal|limit|price|value|debt|loan|payment|rent|revenue|turnover"
-    r"|assets|cost|savings|exposure|principal|mileage|score)$"
+    r"|assets|cost|savings|exposure|principal|mileage|score|paid|to date)$"
 )
 PROTECTED = {
     "sex": re.compile(r"\b(sex[eo]?|gender|male|female|pregnan\w*)\b"),
@@ -32,12 +32,13 @@ PROTECTED = {
 }
 SENSITIVE = {
     "age": re.compile(
-        r"\b(birth\w*|dob|(?<!file )(?<!account )(?<!loan )(?<!vehicle )age(?! (of )?(oldest|newest|account|file|loan|vehicle)))\b"
+        r"\b(birth\w*|dob"
+        r"|(?<!file )(?<!account )(?<!loan )(?<!vehicle )age(?! (of )?(oldest|newest|account|file|loan|vehicle)))\b"
     ),
     "geography": re.compile(
         r"\b(zip(code)?|post ?code|postal|state|city|town|county|region|district|province|country)\b"
     ),
-    "family": re.compile(r"\b(spouse|mate)\b"),
+    "a spouse's details": re.compile(r"\b(spouse|mate)\b"),
 }
 # Categories that give an attribute away under any name. A column needs two of them, and few others.
 PROTECTED_VALUES = {

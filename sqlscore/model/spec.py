@@ -16,6 +16,7 @@ MOST_BINS = 250
 MOST_VARIABLES = 900
 
 Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
+ColumnKind = Literal["categories", "integers", "fractions"]
 Method = Literal["woe", "additive", "logit", "fisher"]
 Resample = Literal[
     "none", "over", "under", "both", "fisher-under", "smote", "borderline-1", "borderline-2", "mwmote",
@@ -38,7 +39,7 @@ RECIPES: dict[str, dict[str, float]] = {
 }
 # What a method changes in a recipe.
 METHOD_DEFAULTS: dict[tuple[str, str], dict[str, float]] = {
-    ("woe", "accurate"): {"min_share": 0, "max_p": 0.5, "max_noise": 0.8},
+    ("woe", "accurate"): {"min_share": 0, "min_gain": 0, "max_p": 0.75, "max_noise": 0.5},
     ("additive", "accurate"): {
         "max_bins": 20,
         "min_gain": 0,
@@ -46,7 +47,8 @@ METHOD_DEFAULTS: dict[tuple[str, str], dict[str, float]] = {
         "max_p": 1,
         "max_variables": 30,
         "min_share": 0,
-        "max_noise": 0.8,
+        "max_noise": 0.5,
+        "ridge": 2,
     },
     ("fisher", "accurate"): {"min_iv": 0, "max_p": 0.05, "ridge": 0},
     ("fisher", "textbook"): {"min_iv": 0},
@@ -187,7 +189,6 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     leak_auc: Annotated[Share, doc("Set aside a column whose own AUC is above this.")] = 0.95
     max_noise: Annotated[Share | None, doc("Highest chance that a variable is noise; 1 turns that screen off.")] = None
-    noise_share: Annotated[Rate | None, doc("Share of the columns taken to be noise; by default estimated.")] = None
     min_iv: Annotated[Amount | None, doc("Least information value.")] = None
     max_correlation: Annotated[Share | None, doc("Drop the weaker of two variables correlated above this.")] = None
     max_vif: Annotated[Annotated[float, Meta(ge=1, le=1e9)] | None, doc("Highest variance inflation factor.")] = None
@@ -210,6 +211,7 @@ class Spec(Reading, frozen=True, kw_only=True):
         Literal["all", "cutoff"], doc("Reasons compare with all applicants, or with those just above --cutoff.")
     ] = "all"
 
+    noise_shares: dict[ColumnKind, Rate] = msgspec.field(default_factory=dict)  # by default estimated
     binned_on: BinnedOn | None = None
     scale: Scale = Scale()
     ratings: RatingRule = RatingRule()

@@ -9,7 +9,8 @@ from scipy.special import chdtrc, ndtri, xlogy
 QUANTILE_GROUPS = 5
 MIN_EXPECTED = 1.0  # of the rarer class in a cell; thinner cells are pooled
 SIGNALS = np.array([1.5, 3.0, 6.0, 12.0])  # standard deviations of a real column's z: from weak to strong
-PRIOR_REAL, PRIOR_NOISE = 1.0, 1.0  # columns added to each kind when their shares are estimated
+# Columns added to each kind when their shares are estimated. A narrow table's were mostly chosen for a reason.
+PRIOR_REAL, PRIOR_NOISE = 4.0, 1.0
 MIN_P = 1e-300
 
 

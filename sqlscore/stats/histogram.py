@@ -25,6 +25,7 @@ class Histogram(Record, frozen=True, dict=True):
     levels: dict[Any, np.ndarray]  # categories, or a number's special codes
     missing: np.ndarray
     withheld: Withheld | None = None  # where the levels are an identifier's or free text, and so were not fetched
+    scales: tuple[float, float] = (1, 1)  # what the weights of goods and of bads have been multiplied by
 
     @classmethod
     def merged(cls, low: np.ndarray, high: np.ndarray, counts: np.ndarray, *rest: Any) -> "Histogram":
@@ -44,7 +45,13 @@ class Histogram(Record, frozen=True, dict=True):
         """With the goods and the bads each multiplied by their factor."""
         scale = np.r_[1, factors]
         levels = {level: counts * scale for level, counts in self.levels.items()}
-        return self.replace(counts=self.counts * scale, levels=levels, missing=self.missing * scale)
+        return self.replace(
+            counts=self.counts * scale, levels=levels, missing=self.missing * scale, scales=tuple(factors)
+        )
+
+    def shares(self, counts: np.ndarray) -> np.ndarray:
+        """The share of the weight, as the user gave it, in each row of counts."""
+        return (counts[:, 1:] / self.scales).sum(axis=1) / (self.total[1:] / self.scales).sum()
 
     def without(self, buckets: np.ndarray) -> "Histogram":
         return self.replace(low=self.low[~buckets], high=self.high[~buckets], counts=self.counts[~buckets])

@@ -26,14 +26,17 @@ def best_merge(
     *,
     trend: str,
     min_count: float,
+    sizes: np.ndarray | None = None,
     min_rare: float = np.inf,
+    turn_penalty: float = TURN_PENALTY,
     max_bins: int,
     min_gain: float,
     prior: tuple[float, float],
 ) -> tuple[list[int], str]:
     """The pre-bins that start a bin, and the trend of the bad rate.
 
-    A bin needs `min_count` rows, or else `min_rare` of the rarer class. Each bin must add `min_gain` to the log-likelihood. `prior` holds the goods and bads that shrink a bin's rate.
+    A bin needs `min_count` of `sizes`, by default its rows, or else `min_rare` of the rarer class.
+    Each bin must add `min_gain` to the log-likelihood. `prior` holds the goods and bads that shrink a bin's rate.
     """
     total_goods, total_bads = np.r_[0, goods.cumsum()], np.r_[0, bads.cumsum()]
     # [i, j] is the bin of pre-bins i to j - 1. Rounding hides the order in which an engine added weights.
@@ -43,14 +46,15 @@ def best_merge(
     gain: Any = sum(side * np.log(np.maximum(side / count, 1e-300)) for side in (good, bad)) - min_gain
     single = gain[0, -1]
     rare = bad if total_bads[-1] <= total_goods[-1] else good
-    gain[(good + bad < max(min_count - 1e-6, 1e-9)) & (rare < min_rare)] = -np.inf
+    reached = np.r_[0, (goods + bads if sizes is None else sizes).cumsum()]
+    gain[(np.round(reached - reached[:, None], 6) < max(min_count - 1e-6, 1e-9)) & (rare < min_rare)] = -np.inf
     gain[0, -1] = single
     gain = np.round(gain, 7)
     steps = _steps(np.stack([bad / count, shrunk_rate(good, bad, prior)]), any_way=trend == "none")
 
     shapes = list(SHAPES) if trend == "auto" else ["ascending" if trend == "none" else trend]
     best = _paths(gain, steps, shapes, None)
-    turn = TURN_PENALTY + TURN_SHARE * (max(one[..., -1].max() for one in best.values()) - gain[0, -1])
+    turn = turn_penalty + TURN_SHARE * (max(one[..., -1].max() for one in best.values()) - gain[0, -1])
     shape = max(shapes, key=lambda name: best[name][..., -1].max() - turn * (SHAPES[name][1] != name))
     starts = _starts(best, steps, shape, counted=False)
     if len(starts) > max_bins:

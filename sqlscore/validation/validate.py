@@ -3,8 +3,7 @@
 from math import isnan, nan
 from typing import Any
 
-from sqlscore.errors import DataError, counted
-from sqlscore.fitting.sample import Sample
+from sqlscore.errors import DataError
 from sqlscore.model.checks import Validation
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Reading
@@ -57,7 +56,8 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
             review_against(review, sample, tally.class_rows, other, other_inputs, checks)
     if by:
         review.tables["segments"] = review_segments(review, groups, checks, "period" if by.period else "segment")
-    _note_reading(review, sample)
+    for note in sample.notes:
+        review.note(note.message, note.remedy)
     if spec.weight:
         review.note(f"Figures are weighted by {spec.weight!r}. Tests rest on the effective number of rows.")
     review.tables["scores"] = score_rows(card, tally, MAX_SCORES)
@@ -65,16 +65,6 @@ def validate(model: Model, data: Any, *, against: Model | None = None, **options
     if in_sample_groups(card, {EVERYTHING: tally}):
         review.withhold_statuses(f"The figures are in-sample: {WHY_NO_STATUS}", "Run validate on later rows.")
     return review.result(_verdict(review), settings(checks, reading, model=model, data=data, against=against))
-
-
-def _note_reading(review: Review, sample: Sample) -> None:
-    """The file readers' notes name command-line options, so a report only counts them."""
-    of_file = sample.source.notes
-    if of_file:
-        review.note(f"Reading the data raised {counted(len(of_file), 'note')} on its format.", " ".join(of_file))
-    for note in sample.notes:
-        if note not in of_file:
-            review.note(note)
 
 
 def _review_population(review: Review, tally: Tally, checks: Validation) -> None:

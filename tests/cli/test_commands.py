@@ -64,7 +64,7 @@ def test_bad_input_gets_one_line_and_leaves_the_output_alone(run, tmp_path, line
 
 def test_the_commands_give_what_python_gives(run, loans_card):
     summary = run("fit", "loans.csv", "--target", "bad", "--special", "-9").out
-    assert all(word in summary for word in (loans_card.fingerprint, "hold-out", "identifier", "protected"))
+    assert all(word in summary for word in (loans_card.fingerprint, "hold-out", "identifier", "lending laws"))
     assert run("export", "model.json", "--table", "t").out == sqlscore.export(loans_card, table="t")
     scored = pd.read_csv(io.StringIO(run("score", "model.json", "loans.csv", "--keep", "loan_id").out))
     assert scored.score.tolist() == sqlscore.score(loans_card, "loans.csv").score.tolist()

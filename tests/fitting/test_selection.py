@@ -88,7 +88,7 @@ def test_more_forced_columns_than_the_cap_are_refused(frame):
 def test_the_stability_screen_drops_what_drifts(frame):
     late = np.arange(4000) >= 3000
     frame = frame.assign(b=frame.b + 1.5 * late, day=pd.to_datetime(np.where(late, "2024-04-01", "2024-03-31")))
-    card, bins = fit(frame, date="day"), pd.Series(np.digitize(frame.b, CUTS["cuts"]))
+    card, bins = fit(frame, date="day", max_psi=0.25), pd.Series(np.digitize(frame.b, CUTS["cuts"]))
     whole, last = bins.value_counts(normalize=True), bins[late].value_counts(normalize=True)
     assert verdict(card, "b").reason.startswith(f"PSI {((last - whole) * np.log(last / whole)).sum():.3f}")
-    assert verdict(card, "a").kept and verdict(fit(frame, date="day", force="b"), "b").kept
+    assert verdict(card, "a").kept and verdict(fit(frame, date="day", max_psi=0.25, force="b"), "b").kept

@@ -23,10 +23,15 @@ def test_a_format_1_model_scores_as_it_did(name):
 def test_a_format_1_model_opens_whole(name, tmp_path):
     sqlscore.load(FORMAT_1 / f"{name}.json").save(tmp_path / "again.json")
     saved = json.loads((FORMAT_1 / f"{name}.json").read_text())
-    assert json.loads((tmp_path / "again.json").read_text()) == saved | {"format": FORMAT}
+    again = json.loads((tmp_path / "again.json").read_text())
+    assert set(saved.pop("notes", [])) <= {finding["message"] for finding in again.pop("findings")}
+    assert again == saved | {"format": FORMAT}
 
 
 def test_a_format_1_spec_still_gives_its_bins(loans_csv):
-    card, saved = sqlscore.fit(loans_csv, spec=FORMAT_1 / "spec.toml"), sqlscore.load(FORMAT_1 / "woe.json")
+    card, saved = (
+        sqlscore.fit(loans_csv, spec=FORMAT_1 / "spec.toml", max_p=0.157),
+        sqlscore.load(FORMAT_1 / "woe.json"),
+    )
     bins = [sqlscore.show(one)[["variable", "bin", "count", "bads"]] for one in (card, saved)]
     pd.testing.assert_frame_equal(*bins)

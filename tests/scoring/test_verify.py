@@ -181,7 +181,7 @@ def test_a_variable_named_score_is_verified_under_its_prefix(db):
     db.execute(sqlscore.export(card, table="bureau", keep=["id", "score"]))
     result = sqlscore.verify(card, "bureau", db=db, view="bureau_scored")
     assert result.ok
-    assert len(result.checks) == 8
+    assert len(result.checks) == 9
 
 
 def test_nothing_is_written(db, tmp_path):

@@ -78,7 +78,7 @@ def test_on_shuffled_labels_nothing_beats_chance(shuffled):
 
 
 def test_the_papers_order_finds_skill_in_shuffled_labels(shuffled):
-    result = sqlscore.compare(shuffled, "bad", method="woe", resample=["over", "smote"], paper_order=True)
+    result = sqlscore.compare(shuffled, "bad", method="woe", resample=["over", "smote"], paper_order=True, max_noise=1)
     plain, *resampled = result.rows()
     assert plain["inflated_auc"] is None
     assert all(row["auc_low"] < 0.5 < row["auc_high"] and row["inflated_auc"] > 0.65 for row in resampled)

@@ -130,31 +130,30 @@ def test_a_fits_report_judges_the_hold_out(rows, tmp_path):
         assert (approved, bad_rate) == pytest.approx((len(outcomes), outcomes.mean()))
 
 
-def test_a_fit_with_no_hold_out_is_amber_and_says_why_columns_were_dropped(rows, tmp_path):
+def test_a_fit_with_no_hold_out_has_no_status_and_says_why_columns_were_dropped(rows, tmp_path):
     text = page_text(sqlscore.fit(rows, target="bad", holdout=0), tmp_path)
-    assert 'class="verdict amber"' in text
+    assert not re.search('class="verdict (green|amber|red)"', text)
     assert "No hold-out tests the card" in text
-    assert "a date; derive a number from it" in text
+    assert "an identifier, with" in text
 
 
-def test_a_leak_a_wrong_sign_and_inferred_outcomes_are_amber_and_other_notes_are_not(rows, tmp_path):
+def test_a_cards_findings_take_their_status_from_their_severity(rows, tmp_path):
     def statuses(card):
-        return {text: status for status, text in sheets(card, tmp_path)["Summary"].values if text in card.notes}
+        codes = {finding.message: finding.code for finding in card.findings}
+        return {codes[text]: status for status, text in sheets(card, tmp_path)["Summary"].values if text in codes}
 
     leaky = rows.assign(after=rows["bad"] * 3 + rows.index % 2, bad=rows["bad"].where(rows.index > 5))
-    found = statuses(sqlscore.fit(leaky, target="bad"))
-    assert [text.split(":")[0] for text, status in found.items() if status == "amber"] == ["after"]
-    assert found["6 rows with no target were left out."] == "green"
+    assert statuses(sqlscore.fit(leaky, target="bad")).items() >= {("leak", "amber"), ("rows-left-out", "green")}
 
     accepted = rows["utilisation"] < 0.7
-    found = statuses(sqlscore.fit(rows[accepted], target="bad", rejects=rows[~accepted].drop(columns="bad")))
-    assert [text[:15] for text, status in found.items() if status == "amber"] == ["The outcomes of"]
+    card = sqlscore.fit(rows[accepted], target="bad", rejects=rows[~accepted].drop(columns="bad"))
+    assert statuses(card)["inferred-rejects"] == "amber"
 
     # x is riskier overall only because it goes with z; at each z, it is safer.
     cells = [(0, 0, 900, 100), (1, 0, 190, 10), (0, 1, 80, 120), (1, 1, 600, 400)]
     paradox = [(x, z, bad) for x, z, *counts in cells for bad in (0, 1) for _ in range(counts[bad])]
     card = sqlscore.fit(pd.DataFrame(paradox, columns=["x", "z", "bad"]), target="bad", force=["x", "z"])
-    assert [text.split(":")[0] for text, status in statuses(card).items() if status == "amber"] == ["x"]
+    assert statuses(card)["wrong-sign"] == "red"
 
 
 def test_a_pd_set_to_a_central_tendency_raises_no_alarm(results, tmp_path):
@@ -200,9 +199,8 @@ def test_the_workbook_has_every_table_and_no_formula_or_link(results, kind, tmp_
 
 
 def test_a_table_labels_its_columns_and_never_shows_a_remedy():
-    row = {"top_share": 0.5, "chance_p": 0.0001, "noise": 0.25, "remedy": "Give --force.", "new_figure": 2}
-    assert {column.heading: column.cell(row)[0] for column in report_columns([{"top_share": None}, row])} == {
-        "Commonest value": "50.0%",
+    row = {"chance_p": 0.0001, "noise": 0.25, "remedy": "Give --force.", "new_figure": 2}
+    assert {column.heading: column.cell(row)[0] for column in report_columns([{"noise": None}, row])} == {
         "p before binning": "<0.001",
         "Chance of noise": "25.0%",
         "New figure": "2",

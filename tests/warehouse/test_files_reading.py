@@ -42,7 +42,7 @@ def fitted(data, kinds=None, **reading):
         typed = source.typed(kinds or {})
         found = table(typed)
         assert values(typed, typed.position) == list(range(len(next(iter(found.values())))))
-        return found, " ".join(typed.notes)
+        return found, " ".join(map(str, typed.notes))
 
 
 def variable(kind, known=(), cut=None, name="x"):

@@ -64,7 +64,7 @@ def test_one_unparseable_text_leaves_a_column_numeric_and_is_reported(column, te
         assert values(typed, typed.columns["x"]) == [*map(float, LATE), STRAY]
         assert (typed.columns["x"].stray, typed.columns["id"].stray) == (True, False)
         named = ", such as #DIV/0!" if text == "#DIV/0!" else ""
-        assert f"1 non-numeric value{named} (the first on line 3002 of" in typed.notes[0]
+        assert f"1 non-numeric value{named} (the first on line 3002 of" in typed.notes[0].message
     with opened(path) as source:
         [read] = source.inputs([variable("number")])
         assert (read.stray, values(source, read)[-1]) == (True, STRAY)

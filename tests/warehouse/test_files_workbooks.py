@@ -58,7 +58,7 @@ def test_formulas_that_are_not_used_do_not_stop_scoring(tmp_path):
     assert scored(path) == [1, 2]
     with opened(path) as source:
         assert table(source)["memo"] == [None, None]
-        assert "'memo' were never calculated" in source.notes[0]
+        assert "'memo' were never calculated" in source.notes[0].message
     totalled = workbook(tmp_path, Loans=[["id", "x"], [1, 5], [2, 6], ["Total", "=SUM(B2:B3)"]])
     assert fitted(totalled)[0]["x"] == [5, 6]
 

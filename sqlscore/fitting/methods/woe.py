@@ -15,7 +15,6 @@ from sqlscore.model.card import Estimate
 from sqlscore.stats.histogram import BADS, ROWS, weight
 
 MOST_COUNTED = 6  # a larger group is mostly rare categories, pooled unsorted
-K = {"noise": 1.0, "df": 1.0}
 
 
 def fit(training: Training) -> Fitted:
@@ -80,9 +79,9 @@ def _penalty(variable: Variable, training: Training) -> float:
         for one in variable.bins
         if one.rows
     ]
-    degrees = max(sum(sizes) - 1, 1) * K["df"]
+    degrees = max(sum(sizes) - 1, 1)
     counts, woe = bin_counts(variable), np.array([bin_.woe for bin_ in variable.bins])
     rate = counts[:, BADS].sum() / weight(counts).sum()
     information = counts[:, ROWS].sum() * rate * (1 - rate) * np.cov(woe, aweights=weight(counts), bias=True)
     noise = min(training.noise.chances[variable.name], 0.9)
-    return float(degrees + K["noise"] * (information + degrees) * noise / (1 - noise))
+    return float(degrees + (information + degrees) * noise / (1 - noise))

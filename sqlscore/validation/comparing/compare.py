@@ -65,7 +65,7 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
     return Result(
         kind="compare",
         verdict=_verdict(rows),
-        findings=_findings(rows, trained, settings, [note.message for note in sample.notes]),
+        findings=_findings(rows, trained, settings, sample),
         tables={"comparison": rows} | ({"svm_grid": grid} if grid else {}),
         figures={
             "sample": where,
@@ -156,15 +156,17 @@ def _verdict(rows: Rows) -> str:
     return first + " No resampler helps by more than noise." * any(row["effect"] for row in rows)
 
 
-def _findings(rows: Rows, trained: Classes, spec: Spec, notes: list[str]) -> list[Finding]:
-    ambers = [f"{_name(row)} kept no variable." for row in rows if not row["variables"]]
+def _findings(rows: Rows, trained: Classes, spec: Spec, sample: Sample) -> list[Finding]:
+    ambers = [Finding("amber", f"{_name(row)} kept no variable.") for row in rows if not row["variables"]]
     if harmed := [f"{_name(row)} ({row['auc_change']:+.4f})" for row in rows if row["effect"] == "worse"]:
-        ambers.append(f"Resampling lowers the AUC by more than noise in: {'; '.join(harmed)}.")
+        ambers.append(Finding("amber", f"Resampling lowers the AUC by more than noise in: {'; '.join(harmed)}."))
     if trained.ratio <= spec.ratio:
-        ambers.append(f"Nothing was resampled: there are only {trained.ratio:.3g} goods a bad. Lower --ratio.")
+        message = f"Nothing was resampled: there are only {trained.ratio:.3g} goods a bad."
+        ambers.append(Finding("amber", message, "Lower --ratio."))
     if "inflated_auc" in rows[0]:
-        ambers.append("inflated_auc comes from resampling before the split, which leaks. Never quote it as a result.")
-    return [*(Finding("amber", text) for text in ambers), *(Finding("green", text) for text in notes)]
+        message = "inflated_auc comes from resampling before the split, which leaks. Never quote it as a result."
+        ambers.append(Finding("amber", message))
+    return [*ambers, *(Finding("green", note.message, note.remedy) for note in sample.notes)]
 
 
 def _name(row: dict[str, Any]) -> str:

@@ -17,7 +17,6 @@ HEADINGS = {
     "development_gini": "Development Gini",
     "f_beta": "F-beta",
     "hand_set": "Set by hand",
-    "top_share": "Commonest value",
     "chance_p": "p before binning",
     "noise": "Chance of noise",
     "in_sample": "In-sample",

@@ -8,7 +8,7 @@ from sqlscore.stats.delong import auc_band
 from sqlscore.stats.scores import Scores, stored_scores
 from sqlscore.validation.calibration import band_table, rating_table, review_calibration
 from sqlscore.validation.cutoffs import review_cutoff
-from sqlscore.validation.ranking import RANKING, TRAINING, development, review_ranking, score_rows
+from sqlscore.validation.ranking import TRAINING, development, review_ranking, score_rows
 from sqlscore.validation.result import Result, Status
 from sqlscore.validation.review import Review, percent
 
@@ -19,29 +19,27 @@ DESCRIPTIVE = ("rating", "band", "min_score", "share", "development_share", "cou
 def fit_result(card: Card) -> Result:
     review, checks = Review("fit", card, ("performance", "tests", "bands", "ratings")), Validation()
     review.tables["performance"] = performance_rows(card)
-    for found in card.findings:
-        review.find(STATUSES[found.severity], "the card", found.message)
     size = f"The card has {counted(len(card.variables), 'variable')}"
     if not (sample := development(card)):
         review.tables["ratings"] = rating_rows(card)
+        _add_findings(review)
         review.find("amber", "the evidence", "The card holds no outcomes. It needs validating on labelled rows.")
         return review.result(f"{size}. Nothing here shows how well it works.", {})
 
     scores, held_out = stored_scores(card, sample), sample == "hold-out"
     review.figures["sample"] = sample
     review_ranking(review, scores, development(card, TRAINING) if held_out else None, checks)
-    if not held_out:
-        review.find(
-            "amber",
-            RANKING,
-            "No hold-out tests the card, so every figure flatters it. It needs validating on other rows.",
-        )
     _review_pd(review, scores, checks)
     review_cutoff(review, scores, checks)
     if card.spec.weight:
-        review.note(f"Counts and rates are weighted by {card.spec.weight!r}. Tests take the rows as the sample's size.")
+        review.note(
+            f"Counts and rates are weighted by {card.spec.weight!r}. Tests rest on the effective number of rows."
+        )
     review.tables["scores"] = score_rows(card, scores)
-    auc, concerns = scores.auc, sum(finding.status != "green" for finding in review.findings)
+    if not held_out:
+        review.withhold_statuses("No hold-out tests the card, so its figures are in-sample, and get no status.")
+    _add_findings(review)
+    auc, concerns = scores.auc, sum(finding.status in ("amber", "red") for finding in review.findings)
     verdict = (
         f"{size}. On {scores.rows:,} {'held-out accounts' if held_out else 'accounts that it was fitted on'}, "
         f"its power to tell goods from bads is {auc_band(auc.value).replace('fail', 'below the usual bands')} "
@@ -49,6 +47,11 @@ def fit_result(card: Card) -> Result:
         f"{concerns or 'No'} finding{'s need' if concerns > 1 else ' needs'} attention."
     )
     return review.result(verdict, {})
+
+
+def _add_findings(review: Review) -> None:
+    for found in review.card.findings:
+        review.find(STATUSES[found.severity], "the card", found.message)
 
 
 def _review_pd(review: Review, scores: Scores, checks: Validation) -> None:
