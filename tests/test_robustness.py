@@ -13,7 +13,6 @@ import pytest
 
 import sqlscore
 from sqlscore import SqlscoreError
-from sqlscore.model.findings import findings
 from sqlscore.model.parts import PARTS
 from sqlscore.model.spec import ColumnSpec, Spec
 from tests.tables import bins_by_hand, counted, fit_x, in_duckdb, in_sqlite, portfolio, verdict
@@ -45,7 +44,7 @@ def holds_together(card, frame, tmp_path):
     """The card can be saved, read, shown and run, and scores its training rows as its counts say."""
     card.save(tmp_path / "m.json")
     assert sqlscore.load(tmp_path / "m.json") == card
-    findings(card)
+    assert all(isinstance(note, str) for note in card.notes)
     scored = sqlscore.score(card, frame, keep=[], reasons=2, points=True)
     assert scored.score.notna().all() and scored.pd.between(0, 1).all()
     assert set(scored.score) == {card.score_of(t) for one in card.samples.values() for t in one.counts.totals}
@@ -121,7 +120,7 @@ def test_damaged_models(seed, loans_card, tmp_path):
         with suppress(SqlscoreError):
             card = sqlscore.load(path)
             assert card.fingerprint == loans_card.fingerprint
-            findings(card)
+            assert all(isinstance(note, str) for note in card.notes)
             for part in PARTS.values():
                 part(card)
             sqlscore.export(card, table="loans", reasons=1)

@@ -64,5 +64,5 @@ def init(data: Any, target: str | None = None, *, spec: SpecSource = None, **opt
         resampled = rebalanced(counted, settings)
         if settings.goes_by_evidence and settings.resample == "none":
             resampled = by_effective_rows(counted)
-    settings = settings.replace(binned_on=settings.binned_on or binned_on(sample.outcomes, settings))
+    settings = settings.replace(binned_on=settings.binned_on or binned_on(counted.samples[0], settings))
     return spec_text(settings, binned(resampled, settings), resampled.screening.reasons)

@@ -8,7 +8,7 @@ import numpy as np
 from sqlscore.errors import SpecError
 from sqlscore.fitting.sample import Sample
 from sqlscore.fitting.split import count_lots
-from sqlscore.model.card import Calibration, Card, Outcome, Performance, Rating, ScoreCounts
+from sqlscore.model.card import Calibration, Card, Performance, Rating, ScoreCounts
 from sqlscore.model.findings import finding
 from sqlscore.model.spec import BinnedOn, Spec
 from sqlscore.stats.logit import fit_line, shift_to_mean
@@ -33,8 +33,9 @@ def with_honest_samples(card: Card, samples: Sequence[Sample]) -> Card:
                 counts=performance[name].counts.replace(effective_rows=(goods, bads))
             )
 
-    origin, here = card.spec.binned_on, binned_on(card.outcomes, card.spec)
-    is_resplit = origin and origin.replace(split=here.split) == here and origin.split != here.split
+    origin, here = card.spec.binned_on, binned_on(sample, card.spec)
+    card = card.replace(binned_on=origin or here)
+    is_resplit = origin and origin.split != here.split and origin.has_rows_of(here)
     if not (is_resplit and "hold-out" in performance and any(variable.hand_set for variable in card.variables)):
         return card.replace(samples=performance)
     message = (
@@ -48,9 +49,9 @@ def with_honest_samples(card: Card, samples: Sequence[Sample]) -> Card:
     return card.replace(samples=renamed, findings=(*card.findings, found))
 
 
-def binned_on(outcomes: Sequence[Outcome], spec: Spec) -> BinnedOn:
-    goods, bads = (sum(one.rows for one in outcomes if one.meaning == meaning) for meaning in ("good", "bad"))
-    return BinnedOn(rows=goods + bads, bads=bads, split=spec.split)
+def binned_on(sample: Sample, spec: Spec) -> BinnedOn:
+    goods, bads = (sum(one.rows for one in sample.outcomes if one.meaning == meaning) for meaning in ("good", "bad"))
+    return BinnedOn(rows=goods + bads, bads=bads, split=spec.split + sample.row_order)
 
 
 def with_fitted_pd(card: Card) -> Card:

@@ -94,7 +94,9 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
         resampled = by_effective_rows(real)
     resampled = resampled.replace(screening=screening)
     log.info("Binning %d columns", len(real.plans))
-    variables = screen_alone(binned(resampled, spec), real.samples[0], spec, screening, resampled.is_resampled, noise)
+    variables = screen_alone(
+        binned(resampled, spec), real.samples[0], spec, screening, resampled.is_resampled, noise, resampled.class_scales
+    )
     training = Training(*astuple(resampled), real=real, variables=variables, spec=spec, noise=noise)
     method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
     fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)

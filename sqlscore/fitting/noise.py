@@ -37,11 +37,15 @@ def judge_noise(real: Profile, spec: Spec, screening: Screening) -> Noise:
     is_screened = spec.setting("max_noise") < 1 and not any(spec.column(name).force for name in real.plans)
     if is_screened and chance.overall_p_value(p_values) > MAX_OVERALL_P:
         best = list(real.plans)[p_values.argmin()]
-        aside = [found for found in screening.findings if found.column in screening.reasons]
+        aside = [str(found) for found in screening.findings if found.column in screening.reasons]
+        if spec.weight:
+            aside.insert(
+                0, "Evidence comes from rows, not weights: if the weights are counts, give a row for each loan."
+            )
         raise NoVariableError(
             f"No column beats chance: the best of the {len(p_values):,} tried, {best!r}, "
             f"has p = {p_values.min():.2g}, which noise often gives. Find more rows or better columns; --force or "
-            f"--max-noise 1 fits a card anyway. {' '.join(map(str, aside[:3]))}".rstrip()
+            f"--max-noise 1 fits a card anyway. {' '.join(aside[:3])}".rstrip()
         )
     return Noise(shares, dict(zip(real.plans, chances.tolist(), strict=True)))
 

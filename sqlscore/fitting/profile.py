@@ -36,9 +36,13 @@ class Profile(Record, frozen=True):
     histograms: dict[str, Histogram]
     screening: Screening
     is_resampled: bool = False
-    is_reweighted: bool = False  # each class to its effective rows
+    class_scales: tuple[float, float] = (1, 1)  # by which the weights of goods and of bads have been multiplied
     synthetic: "Rows | None" = None  # counted in the histograms, but in no sample
     common_values: CommonValues = field(default_factory=dict)
+
+    @property
+    def is_reweighted(self) -> bool:
+        return self.class_scales != (1, 1)
 
     def over(self, samples: list[Sample]) -> "Profile":
         """The same columns in other samples."""

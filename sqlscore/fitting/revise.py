@@ -31,8 +31,7 @@ def refit(model: Model, data: Any, **options: Any) -> Card:
     # How the old file was written, and which of its columns were left out, says nothing of the new one.
     unread = {name: getattr(Reading(), name) for name in Reading.__struct_fields__}
     spec = card.spec.replace(columns=columns, exclude=(), force=(), only=tuple(columns), max_variables=None, **unread)
-    origin = card.spec.binned_on or (finishing.binned_on(card.outcomes, card.spec) if card.outcomes else None)
-    spec = spec.replace(binned_on=origin, noise_shares=card.noise_shares, keep_signs=True)
+    spec = spec.replace(binned_on=card.binned_on, noise_shares=card.noise_shares, keep_signs=True)
     try:
         refitted = fit_card(data, spec, options, options.pop("rejects", None))
     except ForcedError as error:

@@ -33,6 +33,7 @@ class Sample(Record, frozen=True):
     labelled: Sql | None = None  # a condition, where some rows are left out
     held: Sql | None = None  # 1 for the hold-out, else 0
     key: Sql | None = None  # an integer from which a row's lots are drawn
+    row_order: str = ""  # a digest of it, where the hold-out is drawn by position
     notes: tuple[Finding, ...] = ()
     identifiers: dict[str, int] = field(default_factory=dict)  # numeric ones, with their numbers of distinct values
     codes: frozenset[str] = frozenset()  # numeric columns that hold categories

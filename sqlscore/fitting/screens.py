@@ -28,7 +28,13 @@ MIN_LEAKED = {"bads": 0.1, "goods": 0.25}
 
 
 def screen_alone(
-    variables: Sequence[Variable], sample: Sample, spec: Spec, screening: Screening, is_resampled: bool, noise: Noise
+    variables: Sequence[Variable],
+    sample: Sample,
+    spec: Spec,
+    screening: Screening,
+    is_resampled: bool,
+    noise: Noise,
+    scales: tuple[float, float],
 ) -> list[Variable]:
     """The variables that pass the leak, noise, IV and stability screens: forced ones first, then by falling IV."""
     kept: list[Variable] = []
@@ -40,7 +46,7 @@ def screen_alone(
         screening.saw(variable.name, iv=iv)
         if spec.column(variable.name).force:
             kept.append(variable)
-        elif not is_resampled and _drop_if_leak(variable, spec, screening):  # else `without_leaks` has judged it
+        elif not is_resampled and _drop_if_leak(variable, spec, screening, scales):  # else `without_leaks` has
             continue
         elif (weight(counts) > 0).sum() < 2:
             screening.drop(variable.name, "one bin: no split under its trend and limits adds evidence")
@@ -63,23 +69,23 @@ def without_leaks(real: Profile, spec: Spec) -> Profile:
     """The leak screen before any resampling, which can hide a leak."""
     suspects = {name: real.plans[name] for name in real.plans if not spec.column(name).force}
     variables = binned(real.replace(plans=suspects, screening=real.screening.copy()), spec)
-    leaks = [one.name for one in variables if _drop_if_leak(one, spec, real.screening)]
+    leaks = [one.name for one in variables if _drop_if_leak(one, spec, real.screening, real.class_scales)]
     return real.replace(plans={name: plan for name, plan in real.plans.items() if name not in leaks})
 
 
-def _drop_if_leak(variable: Variable, spec: Spec, screening: Screening) -> bool:
+def _drop_if_leak(variable: Variable, spec: Spec, screening: Screening, scales: tuple[float, float]) -> bool:
     counts = bin_counts(variable)
     if (own_auc := _own_auc(counts)) > spec.leak_auc:
         sign: str | None = f"alone it has AUC {own_auc:.3f}"
     else:
-        sign = _given_away(variable) if spec.leak_auc < 1 and spec.goes_by_evidence else None
+        sign = _given_away(variable, scales) if spec.leak_auc < 1 and spec.goes_by_evidence else None
     if sign:
         screening.saw(variable.name, iv=variable.iv)
         screening.set_aside(variable.name, "leak", f"a likely leak: {sign}", "--force overrules this.")
     return bool(sign)
 
 
-def _given_away(variable: Variable) -> str | None:
+def _given_away(variable: Variable, scales: tuple[float, float]) -> str | None:
     """Bins that hold much of one class and next to none of the other, though the nearest other bin holds plenty.
 
     A strong predictor comes to such bins by degrees. A column that was filled in after the outcome jumps.
@@ -88,16 +94,18 @@ def _given_away(variable: Variable) -> str | None:
     is_range = np.array([bin_.kind == "range" for bin_ in variable.bins])[weight(counts) > 0]
     counts = counts[weight(counts) > 0]
     rows = counts[:, 1:] * (counts[:, ROWS] / weight(counts))[:, None]
+    weights = counts[:, 1:] / scales  # as they were given: a sample of all the bads makes any risky bin look pure
     for (side, other), name in (((1, 0), "bads"), ((0, 1), "goods")):
         rates = rows[:, other] / counts[:, ROWS]
-        is_pure = rates <= PURE * rows[:, other].sum() / rows.sum()
+        is_pure = weights[:, other] / weights.sum(axis=1) <= PURE * weights[:, other].sum() / weights.sum()
         sizeable = ~is_pure & (counts[:, ROWS] >= MIN_SURPRISING_ROWS)
         share = counts[is_pure, side + 1].sum() / counts[:, side + 1].sum()
         expected = counts[is_pure, ROWS].sum() * rates[sizeable].min() if sizeable.any() else 0
         is_jump = expected >= max(MIN_SURPRISING_ROWS, rows[is_pure, other].sum() / PURE)
-        # The safe end of a number may well hold no bads.
-        is_safe_end = name == "goods" and (is_pure & is_range).any() and (~is_pure & is_range).sum() > 1
-        if share >= MIN_LEAKED[name] and is_jump and not is_safe_end:
+        # A safe grade or product holds very few bads, and the safe end of a number may hold none.
+        is_end = (is_pure & is_range).any() and (~is_pure & is_range).sum() > 1
+        is_merely_safe = name == "goods" and (is_end or rows[is_pure, other].any())
+        if share >= MIN_LEAKED[name] and is_jump and not is_merely_safe:
             return f"it marks {share:.0%} of the {name} and next to no other row"
     return None
 

@@ -1,6 +1,7 @@
 """The hold-out: by date, by a column, or drawn by lot with the same share of each class."""
 
 import random
+import zlib
 from datetime import date
 
 import numpy as np
@@ -50,6 +51,8 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
             message = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
             note = finding("repeating-key", message, spec.id)
             sample = sample.replace(notes=(*sample.notes, note))
+    if sample.source.position and not spec.id:
+        sample = sample.replace(row_order=f", row order {zlib.crc32(counts.astype('<i8').tobytes()):08x}")
     shares = np.c_[[0, 0], counts.cumsum(axis=1)] / counts.sum(axis=1, keepdims=True)
     drawn = []
     for span in spans:

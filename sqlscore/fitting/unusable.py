@@ -10,7 +10,11 @@ from sqlscore.model import names
 from sqlscore.model.bins import value_text
 from sqlscore.stats.histogram import ROWS, Histogram
 
-DATE_TEXT = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d\d?:.*)?")
+DATE_TEXT = re.compile(
+    r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d\d?:.*)?|(19|20)\d\d[- ]?[QW]\d\d?"
+    r"|(\d\d?[- ]?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ]?(19|20)?\d\d",
+    re.IGNORECASE,
+)
 NUMBER_TEXT = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?%?")
 DATE_DIGITS = re.compile(r"(19|20)\d\d((0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?|[1-4])?")  # days, months, quarters, years
 # How each system counts the years 1995 to 2035.
@@ -22,8 +26,9 @@ DATE_COUNTS = {
     "microseconds since 1970": (7.8e14, 2.1e15),
     "nanoseconds since 1970": (7.8e17, 2.1e18),
 }
-NO_DATE = (0, 9999, 999_912, 99_991_231)  # what stands for a date that is absent or open-ended
+NO_DATE = (0, 1, 9999, 999_912, 99_991_231)  # what stands for a date that is absent or open-ended
 AS_NUMBER = 'type = "number" in the spec, or --force, overrules this.'
+AS_EITHER = 'type = "number" or "category" in the spec says which it is.'
 AS_CATEGORY = 'type = "category" in the spec, or --force, overrules this.'
 
 
@@ -43,7 +48,7 @@ def constant(histogram: Histogram) -> str | None:
 def unfit(histogram: Histogram, plan: Plan) -> Unusable | None:
     """Why the values are dates, identifiers or free text, if they are."""
     if plan.kind == "number" and (form := _date_form(histogram, plan)):
-        return Unusable("date", f"dates stored as {form}", AS_NUMBER)
+        return Unusable("date", f"dates stored as {form}", f"Derive an age from it. {AS_NUMBER}")
     if withheld := histogram.withheld:
         levels, form = withheld.levels, withheld.form
     else:
@@ -56,14 +61,15 @@ def unfit(histogram: Histogram, plan: Plan) -> Unusable | None:
     if form == "dates":
         return Unusable("date", "dates stored as text", AS_CATEGORY)
     if form == "numbers":
-        remedy = 'type = "number" or "category" in the spec says which.'
-        return Unusable("identifier", f"{levels:,} numbers or codes stored as text", remedy)
+        return Unusable("identifier", f"{levels:,} numbers or codes stored as text", AS_EITHER)
     if not withheld:
         return None
-    what = "a code too fine to learn from" if plan.kind == "number" else "an identifier or free text"
-    return Unusable(
-        "identifier", f"{what}, with {levels:,} distinct values", AS_CATEGORY if levels <= MOST_LEVELS else None
-    )
+    if plan.kind == "number":
+        return Unusable("identifier", f"a code too fine to learn from, with {levels:,} distinct values", AS_EITHER)
+    is_category = levels < histogram.total[ROWS] / 5
+    what = "a category too fine to learn from" if is_category else "an identifier or free text"
+    remedy = AS_CATEGORY if levels <= MOST_LEVELS else None
+    return Unusable("identifier", f"{what}, with {levels:,} distinct values", remedy)
 
 
 def _date_form(histogram: Histogram, plan: Plan) -> str | None:
@@ -74,9 +80,13 @@ def _date_form(histogram: Histogram, plan: Plan) -> str | None:
     is_date = (low > 0) & ~((low == high) & np.isin(low, NO_DATE))
     low, high, rows = low[is_date], high[is_date], rows[is_date]
     edges = np.union1d(low, high)
-    if len(edges) < 2 or names.suggests(names.AMOUNT, plan.name) or (histogram.low < -9999).any():
+    if len(edges) < 2 or (histogram.low < -9999).any():
         return None
     is_spelt = all(DATE_DIGITS.fullmatch(value_text(edge)) for edge in edges) and edges[-1] < 1.1 * edges[0]
+    if is_spelt and edges[0] > 99_999:
+        return "digits"
+    if names.suggests(names.QUANTITY, plan.name):
+        return None
     if is_spelt and (edges[0] > 9999 or (edges[-1] <= 2060 and (edges % 50).any())):
         return "years" if edges[0] < 9999 else "digits"
     if len(edges) >= 12 and not plan.categorical:
@@ -85,7 +95,7 @@ def _date_form(histogram: Histogram, plan: Plan) -> str | None:
             if first <= edges[0] and edges[-1] <= last and not is_round:
                 return form
     # A date's name, and numbers that lie as dates do: far from 0 for their spread, unlike amounts.
-    if names.suggests(names.DATE, plan.name) and not names.suggests(names.SPAN, plan.name):
+    if names.suggests(names.DATE, plan.name):
         early, late = low[np.searchsorted(rows.cumsum(), np.array([0.05, 0.95]) * rows.sum())]
         return "numbers" if early >= max(1900, late / 4) else None
     return None

@@ -30,4 +30,6 @@ def by_effective_rows(real: Profile) -> Profile:
         return real
     weight = sample.sql.scaled_by_class(sample.weight, sample.bad, *scales.tolist())
     histograms = {name: histogram.scaled(scales) for name, histogram in real.histograms.items()}
-    return real.replace(samples=[sample.replace(weight=weight)], histograms=histograms, is_reweighted=True)
+    return real.replace(
+        samples=[sample.replace(weight=weight)], histograms=histograms, class_scales=(scales[0], scales[1])
+    )

@@ -13,7 +13,7 @@ from sqlscore.model.disk import PathLike
 from sqlscore.model.findings import Finding
 from sqlscore.model.options import Decimals, Number, Share
 from sqlscore.model.records import Frozen
-from sqlscore.model.spec import MOST_VARIABLES, ColumnKind, Scale, Spec
+from sqlscore.model.spec import MOST_VARIABLES, BinnedOn, ColumnKind, Scale, Spec
 
 INTERCEPT = "(intercept)"
 # For each column of few values, the common ones with their shares of the rows.
@@ -138,6 +138,7 @@ class Card(Frozen, frozen=True, kw_only=True):
     indicators: tuple[Indicator, ...] = ()
     accuracy: tuple[Accuracy, ...] = ()
     common_values: CommonValues = msgspec.field(default_factory=dict)  # tells a segment from a broken batch
+    binned_on: BinnedOn | None = None
     noise_shares: dict[ColumnKind, Share] = msgspec.field(default_factory=dict)  # among the columns that were tried
     findings: tuple[Finding, ...] = ()
 

@@ -12,6 +12,7 @@ CODES: dict[str, Severity] = {
     "weak-ranking": "critical",
     "wrong-sign": "critical",
     "few-outcomes": "critical",
+    "shared-key": "warning",
     "leak": "warning",
     "protected": "warning",
     "sensitive": "warning",

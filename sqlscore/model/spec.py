@@ -152,6 +152,10 @@ class BinnedOn(Frozen, frozen=True, kw_only=True):
     bads: int
     split: str
 
+    def has_rows_of(self, other: "BinnedOn") -> bool:
+        """Whether the counts are so close that these are the same rows, give or take a few."""
+        return abs(self.rows - other.rows) <= self.rows / 500 and abs(self.bads - other.bads) <= self.bads / 500 + 1
+
 
 class Spec(Reading, frozen=True, kw_only=True):
     """The options of a fit. Those left as None take the recipe's value."""

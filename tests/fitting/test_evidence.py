@@ -43,11 +43,13 @@ def noise_table(seed):
 
 def test_the_tests_agree_with_scipy():
     random = np.random.default_rng(0)
-    x = random.integers(0, 50, 20_000)
-    bad = outcomes(random, 0.003 * x - 0.1)
+    x = np.arange(20_000) % 50
+    bad = outcomes(random, 0.0025 * x - 0.1)
     counts = np.column_stack([np.bincount(x, 1 - bad), np.bincount(x, bad)])
     rank = stats.mannwhitneyu(x[bad == 1], x[bad == 0], use_continuity=False).pvalue
-    assert column_p_value(counts, np.zeros((1, 2))) == pytest.approx(1 - (1 - rank) ** 2, rel=0.01)
+    quintiles = stats.chi2_contingency(counts.reshape(5, 10, 2).sum(axis=1), lambda_="log-likelihood")
+    smaller = min(max(rank, stats.chi2.sf(quintiles.statistic, 1)), quintiles.pvalue)
+    assert column_p_value(counts, np.zeros((1, 2))) == pytest.approx(1 - (1 - smaller) ** 2, rel=0.01)
     both = (stats.chi2_contingency(counts, lambda_=form).pvalue for form in ("pearson", "log-likelihood"))
     assert column_p_value(counts[:0], counts) == pytest.approx(max(both), rel=1e-6)
     p_values = random.random(30)

@@ -20,7 +20,7 @@ RISKY = COIN < 0.4 + 0.2 * BAD
 SET_ASIDE = {
     "SK_ID_CURR": ("identifier", 100_002 + np.cumsum(RANDOM.integers(1, 900, ROWS))),
     "c1": ("identifier", np.arange(ROWS) * 1000),
-    "c2": ("identifier", np.arange(ROWS) / 8),
+    "c2": ("identifier", np.arange(ROWS)[::-1] + 7.0),
     "c3": ("identifier", RANDOM.integers(0, 2**64, ROWS, dtype=np.uint64)),
     "mobile": ("identifier", RANDOM.integers(10**9, 10**12, ROWS)),
     "account_number": ("identifier", RANDOM.choice(9_000_000, ROWS, replace=False) + 1_000_000),
@@ -124,3 +124,57 @@ def test_findings_are_the_same_everywhere(run, tmp_path, caplog):
         assert (printed.out + printed.err).count(message) == 1
         assert message in page and message in cells and message in html.unescape(card._repr_html_())
     assert not any(hint in text for text in (page, *cells) for hint in ("--force", "--exclude", "--allow"))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("income", (4e7 + 5e6 * X).astype(int)),
+        ("annual_income_gbp", (42_000 + 1500 * X).astype(int)),
+        ("AMT_CREDIT", (20_000 + 1500 * X).astype(int)),
+        ("mobile_spend", (500_000 + 90_000 * X).astype(int)),
+        ("days_since_id", (5000 + 900 * X).astype(int)),
+        ("months_at_branch", (100 + 20 * X).astype(int)),
+        ("LOAN", (200 + 40 * X).astype(int) * 100),
+        ("pay_freq", np.array([*"MFW"])[np.digitize(X, [-0.5, 0.5])]),
+        ("autopay_disabled", X > 0),
+    ],
+)
+def test_a_name_or_a_range_alone_does_not_cost_a_predictor_its_place(name, values):
+    card = sqlscore.fit(pd.DataFrame({name: values, "bad": BAD}), "bad")
+    assert [one.name for one in card.variables] == [name]
+    assert "numeric-code" not in {found.code for found in card.findings}
+
+
+def test_a_strong_score_is_no_key_and_a_very_safe_grade_is_no_leak():
+    bureau = pd.DataFrame({"bureau": (600 + 60 * X).astype(int), "bad": expit(-1 - 3 * X) > COIN})
+    assert sqlscore.fit(bureau, "bad").variables[0].name == "bureau"
+    grade = np.arange(ROWS) % 4
+    grades = pd.DataFrame(
+        {"grade": np.array([*"ABCD"])[grade], "bad": np.array([0.002, 0.08, 0.12, 0.3])[grade] > COIN}
+    )
+    assert sqlscore.fit(grades, "bad").variables[0].name == "grade"
+
+
+def test_sampling_all_the_bads_does_not_make_arrears_a_leak():
+    bad = np.arange(ROWS) % 2
+    frame = pd.DataFrame({"arrears": np.where(bad, 0.33, 0.003) > COIN, "bad": bad, "w": np.where(bad, 1, 100)})
+    assert sqlscore.fit(frame, "bad", weight="w").variables[0].name == "arrears"
+
+
+@pytest.mark.parametrize("key", ["customer_id", "kunde"])
+def test_the_key_is_the_column_whose_rows_share_an_outcome(key):
+    customer = np.arange(ROWS) // 12
+    frame = pd.DataFrame({key: 100_000 + 37 * customer, "user_id": np.arange(ROWS) % 79, "x": X[customer]})
+    frame = frame.assign(bad=BAD[customer], co_applicant_id=np.where(COIN < 0.08, customer % 40, np.nan))
+    assert sqlscore.fit(frame, "bad").spec.id == key
+    findings = sqlscore.fit(frame.assign(row=np.arange(ROWS)), "bad", id="row").findings
+    assert ("shared-key", key) in {(found.code, found.column) for found in findings}
+
+
+def test_shuffled_rows_are_split_anew_so_their_figures_are_in_sample():
+    frame = pd.DataFrame({"x": X, "bad": BAD})
+    card = sqlscore.fit(frame, "bad")
+    assert "hold-out" in sqlscore.refit(card, frame).samples
+    assert "in-sample" in sqlscore.refit(card, frame.sample(frac=1, random_state=0)).samples
+    assert "in-sample" in sqlscore.refit(card, frame[1:]).samples

@@ -14,7 +14,6 @@ from sqlscore.fitting.in_sql import InSql
 from sqlscore.fitting.opening import open_sample
 from sqlscore.fitting.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
-from sqlscore.model.findings import findings
 from sqlscore.model.spec import ENSEMBLES
 
 EVERY = [*FAMILIES, *ENSEMBLES]
@@ -30,7 +29,7 @@ def resampled(frame, name, **options):
     made = pd.DataFrame(found.values | {"bad": found.bad, "weight": found.weight})
     for column in (column for column, plan in real.plans.items() if plan.categorical):
         made[column] = np.array([*real.histograms[column].levels, None], dtype=object)[made[column]]
-    return made, " ".join(new.screening.notes)
+    return made, " ".join(map(str, new.screening.findings))
 
 
 def table(bads, goods, repeat=20):
@@ -286,7 +285,7 @@ def test_mean_held_out_pd_on_public_data_is_the_bad_rate(public_data, name):
 @pytest.mark.parametrize("name", ["under", "fisher-under"])
 def test_undersampling_keeps_more_goods_where_it_would_leave_no_variable(name):
     frame = table({"x": [36.5, 37.5, 38.5, 39.5, 38.75, 30.5]}, {"x": np.arange(40) + 0.25}, repeat=30)
-    options = {"resample": name, "holdout": 0, "leak_auc": 1}  # x all but parts the classes
+    options = {"resample": name, "holdout": 0, "leak_auc": 1, "max_p": 0.05}  # x all but parts the classes
     card = sqlscore.fit(frame, "bad", **options)
     assert f"ratio was raised to {card.spec.ratio:g}" in " ".join(card.notes) and card.spec.ratio > 1
     spec = tomllib.loads(sqlscore.init(frame, "bad", **options))
@@ -384,7 +383,7 @@ def test_the_unit_of_the_weights_changes_nothing(mixed, name):
 
 def test_only_real_rows_make_a_variable_a_leak():
     frame = table({"x": [49.5, 50.5]}, {"x": np.arange(300) / 3}, repeat=1)
-    assert sqlscore.fit(frame, "bad", resample="smote", holdout=0, min_gain=10).variables[0].name == "x"
+    assert sqlscore.fit(frame, "bad", resample="smote", holdout=0, min_gain=10, max_noise=1).variables[0].name == "x"
 
 
 def test_only_real_rows_make_a_variable_suspiciously_strong():
@@ -393,7 +392,7 @@ def test_only_real_rows_make_a_variable_suspiciously_strong():
     frame = frame.join(pd.DataFrame(random.normal(size=(len(frame), 12))).add_prefix("x"))
     card = sqlscore.fit(frame, "bad", resample="smote", holdout=0)
     assert max(one.iv or 0 for one in card.screening if one.kept) > 0.5 > max(one.iv for one in card.variables)
-    assert "Suspiciously" not in " ".join(findings(card))
+    assert "Suspiciously" not in " ".join(card.notes)
 
 
 def test_stray_text_among_numeric_ids_counts_as_no_id(mixed, tmp_path):

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.model.findings import findings
 from tests.tables import counted, fit_x, portfolio
 
 
@@ -81,7 +80,7 @@ def test_ratings_by_a_master_scale_follow_the_calibrated_pd(card):
 def test_ratings_out_of_order_are_pointed_out(card):
     many = sqlscore.calibrate(card, spec={"ratings": {"names": [f"R{n}" for n in range(50)]}})
     few = sqlscore.calibrate(card, spec={"ratings": {"names": ["A", "B"]}})
-    assert [any("out of order" in text for text in findings(one)) for one in (many, few)] == [True, False]
+    assert [any("out of order" in text for text in one.notes) for one in (many, few)] == [True, False]
 
 
 def test_a_refit_names_a_variable_that_has_become_constant(card):
@@ -91,7 +90,7 @@ def test_a_refit_names_a_variable_that_has_become_constant(card):
 
 def test_a_refit_says_that_it_keeps_the_central_tendency(card):
     refitted = sqlscore.refit(sqlscore.calibrate(card, 0.05), portfolio(5))
-    assert "calibrated to a mean of 5.00%" in " ".join(findings(refitted))
+    assert "calibrated to a mean of 5.00%" in " ".join(refitted.notes)
 
 
 def test_a_refit_says_that_it_lacks_the_old_cards_rejects():

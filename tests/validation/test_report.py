@@ -134,7 +134,7 @@ def test_a_fit_with_no_hold_out_has_no_status_and_says_why_columns_were_dropped(
     text = page_text(sqlscore.fit(rows, target="bad", holdout=0), tmp_path)
     assert not re.search('class="verdict (green|amber|red)"', text)
     assert "No hold-out tests the card" in text
-    assert "an identifier, with" in text
+    assert "the target column" in text
 
 
 def test_a_cards_findings_take_their_status_from_their_severity(rows, tmp_path):

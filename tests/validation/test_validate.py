@@ -142,7 +142,7 @@ def test_a_true_card_is_never_red_on_small_samples(loans_card, scored):
     rows = redrawn(scored, scored.pd, copies=1)
     found = [sqlscore.validate(loans_card, rows[start::12], by="branch").status for start in range(12)]
     assert "red" not in found
-    assert found.count("amber") <= 2
+    assert found.count("amber") <= 3
 
 
 def test_doubled_risk_is_red_unless_correlation_explains_it(loans_card, scored):

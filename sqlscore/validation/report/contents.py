@@ -19,7 +19,7 @@ CARD_TABLES = {
     "compare": (),
 }
 SPEC_ONLY = ("method", "resample", "inference", "uplift", "reject_share")
-CAPTION = f"With sqlscore {__version__}, adding --db if the data is in a database"
+CAPTION = f"With sqlscore {__version__}"
 
 
 def titles(result: Result) -> tuple[str, str]:
