@@ -12,16 +12,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from sqlscore.errors import DataError, SpecError, listed, log
-from sqlscore.fitting.binning import binned
+from sqlscore.fitting.binning.search import binned
+from sqlscore.fitting.decisions import NoVariableError
 from sqlscore.fitting.fit import fit
-from sqlscore.fitting.opening import open_sample
-from sqlscore.fitting.profile import profile
-from sqlscore.fitting.screening import NoVariableError
-from sqlscore.fitting.split import hold_out
+from sqlscore.fitting.histograms.profile import profile
+from sqlscore.fitting.sampling.opening import open_sample
 from sqlscore.model.bins import value_text
 from sqlscore.model.card import Card
 from sqlscore.model.parsing import load_spec, spec_values
 from sqlscore.model.spec import Spec, SpecSource
+from sqlscore.samples.split import hold_out
 from sqlscore.scoring.score import score
 from sqlscore.warehouse.files.headers import column_names
 
@@ -171,7 +171,7 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
             found = profile([hold_out(sample, spec)], spec)
         self.variables_ = {one.name: one for one in binned(found, spec)}
         names = table.columns[: self.n_features_in_]
-        self.set_aside_ = {name: found.screening.reasons[name] for name in names if name not in self.variables_}
+        self.set_aside_ = {name: found.decisions.reasons[name] for name in names if name not in self.variables_}
         for name, reason in self.set_aside_.items():
             log.warning("%s: encoded as 0, being %s.", name, reason)
         return self

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from sqlscore.scoring.proof.verify import Verification
     from sqlscore.validation.result import Result
 
-MOST_DROPPED = 40
-MOST_MISMATCHES = 10
+MAX_DROPPED = 40
+MAX_MISMATCHES = 10
 COLOURS = {"green": "green", "amber": "yellow", "red": "red"}
 # The tables of a summary, and the columns that fit a terminal. CSV, JSON and --part give them all.
 COMPARISON = (
@@ -55,9 +55,9 @@ def print_fit(card: Card, saved: str, form: str) -> None:
     dropped = [
         {"column": one.variable, "reason": one.reason, "remedy": one.remedy} for one in card.screening if not one.kept
     ]
-    print_rows(dropped[:MOST_DROPPED], title="Left out")
-    if len(dropped) > MOST_DROPPED:
-        click.echo(f"... and {len(dropped) - MOST_DROPPED} more: sqlscore show MODEL --part screening")
+    print_rows(dropped[:MAX_DROPPED], title="Left out")
+    if len(dropped) > MAX_DROPPED:
+        click.echo(f"... and {len(dropped) - MAX_DROPPED} more: sqlscore show MODEL --part screening")
     print_rows(parts.get("performance", []), title="Performance")
     if card.findings:
         click.secho("\nWorth a look", bold=True)
@@ -117,7 +117,7 @@ def print_proof(proof: "Verification", form: str) -> None:
     else:
         print_rows(proof.check_rows)
         # As text, since rounding could hide the very difference.
-        shown = [row | {name: repr(row[name]) for name in ("expected", "actual")} for row in wrong[:MOST_MISMATCHES]]
+        shown = [row | {name: repr(row[name]) for name in ("expected", "actual")} for row in wrong[:MAX_MISMATCHES]]
         print_rows(shown, title="Mismatches" if len(shown) == len(wrong) else f"The first {len(shown)} mismatches")
         click.echo(f"\n{proof!r}")
 

@@ -4,21 +4,21 @@ from contextlib import suppress
 from typing import Any
 
 from sqlscore.errors import log
-from sqlscore.fitting.binning import binned
-from sqlscore.fitting.counting import COLUMNS_A_QUERY, runs
-from sqlscore.fitting.evidence import half_row
-from sqlscore.fitting.finishing import binned_on
+from sqlscore.fitting.binning.search import binned
+from sqlscore.fitting.binning.woe import half_row
+from sqlscore.fitting.decisions import NoVariableError
 from sqlscore.fitting.fit import UNDERSAMPLERS, fit_profile
-from sqlscore.fitting.opening import open_sample
-from sqlscore.fitting.profile import profile
+from sqlscore.fitting.histograms.profile import profile
+from sqlscore.fitting.histograms.weighting import by_effective_rows
 from sqlscore.fitting.resampling import rebalanced
-from sqlscore.fitting.screening import NoVariableError
+from sqlscore.fitting.sampling.opening import open_sample
+from sqlscore.fitting.scaling.performance import binned_on
 from sqlscore.fitting.spec_writer import spec_text
-from sqlscore.fitting.split import hold_out
-from sqlscore.fitting.weighting import by_effective_rows
 from sqlscore.lazy import pd
 from sqlscore.model.parts import Rows, iv_band, tidy
 from sqlscore.model.spec import SpecSource
+from sqlscore.samples.batching import COLUMNS_PER_QUERY, in_batches
+from sqlscore.samples.split import hold_out
 
 
 def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **options: Any) -> "pd.DataFrame":
@@ -26,19 +26,19 @@ def bin(data: Any, target: str | None = None, *, spec: SpecSource = None, **opti
 
     with open_sample(data, spec, options | {"target": target}) as (sample, settings):
         counted = profile([sample], settings)
-        screening, variables = (
-            counted.screening,
+        decisions, variables = (
+            counted.decisions,
             binned(by_effective_rows(counted) if settings.goes_by_evidence else counted, settings),
         )
         if not variables:
-            raise screening.nothing_left()
+            raise decisions.nothing_left()
         half, rows = half_row(counted.histograms[variables[0].name].total[None]), []
-        for batch in runs(variables, COLUMNS_A_QUERY):
+        for batch in in_batches(variables, COLUMNS_PER_QUERY):
             found = {(int(j), int(k)): rest for j, k, *rest in sample.ask("fit/woe_table", variables=batch, half=half)}
             for index, variable in enumerate(batch):
                 figures = [(one, found.get((index, number))) for number, one in enumerate(variable.bins)]
                 rows += _table(variable.name, [(one.label, own) for one, own in figures if own or one.kind != "unseen"])
-    for finding in screening.findings:
+    for finding in decisions.findings:
         log.warning(finding)
     return pd.DataFrame(rows).drop(columns=[] if settings.weight else ["rows"])
 
@@ -65,4 +65,4 @@ def init(data: Any, target: str | None = None, *, spec: SpecSource = None, **opt
         if settings.goes_by_evidence and settings.resample == "none":
             resampled = by_effective_rows(counted)
     settings = settings.replace(binned_on=settings.binned_on or binned_on(counted.samples[0], settings))
-    return spec_text(settings, binned(resampled, settings), resampled.screening.reasons)
+    return spec_text(settings, binned(resampled, settings), resampled.decisions.reasons)

@@ -6,25 +6,29 @@ from typing import Any
 from msgspec.structs import astuple
 
 from sqlscore.errors import log
-from sqlscore.fitting import finishing
-from sqlscore.fitting.binning import binned
-from sqlscore.fitting.distribution import with_distribution
-from sqlscore.fitting.doubts import find_undeclared_codes
-from sqlscore.fitting.drift import report_drift
-from sqlscore.fitting.evidence import raw_iv
-from sqlscore.fitting.methods import Fitted, Training
-from sqlscore.fitting.noise import judge_noise
-from sqlscore.fitting.opening import open_sample
-from sqlscore.fitting.profile import Profile, profile
+from sqlscore.fitting.binning.search import binned
+from sqlscore.fitting.binning.woe import raw_iv, recounted
+from sqlscore.fitting.decisions import NoVariableError
+from sqlscore.fitting.estimation.training import Fitted, Training
+from sqlscore.fitting.histograms.distribution import with_distribution
+from sqlscore.fitting.histograms.noise import judge_noise
+from sqlscore.fitting.histograms.profile import Profile, profile
+from sqlscore.fitting.histograms.special_codes import find_undeclared_codes
+from sqlscore.fitting.histograms.weighting import by_effective_rows
 from sqlscore.fitting.resampling import rebalanced
-from sqlscore.fitting.screening import NoVariableError
-from sqlscore.fitting.screens import screen_alone
-from sqlscore.fitting.split import hold_out
-from sqlscore.fitting.weighting import by_effective_rows
+from sqlscore.fitting.sampling.opening import open_sample
+from sqlscore.fitting.scaling.calibration import with_central_tendency, with_fitted_pd
+from sqlscore.fitting.scaling.performance import with_honest_samples, with_performance
+from sqlscore.fitting.scaling.ratings import with_ratings
+from sqlscore.fitting.scaling.references import with_references
+from sqlscore.fitting.screening.alone import screen_alone
+from sqlscore.fitting.screening.drift import report_drift
 from sqlscore.model.card import Calibration, Card
 from sqlscore.model.cautions import announced, with_cautions
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.spec import ENSEMBLES, Spec, SpecSource
+from sqlscore.samples.score_counts import count_scores
+from sqlscore.samples.split import hold_out
 
 UNDERSAMPLERS = ("under", "fisher-under")
 MORE_GOODS = 4  # how many times as many goods the next try keeps
@@ -47,7 +51,7 @@ def fit_card(data: Any, spec: SpecSource, options: dict[str, Any], rejects: Any 
         log.info("Counting values in %s rows", f"{sample.rows:,}")
         counted = profile(samples, settings)
         for message in _idle_options(settings, rejects is not None):
-            counted.screening.find("unused-option", message)
+            counted.decisions.find("unused-option", message)
         return with_cautions(fit_profile(counted, settings))
 
 
@@ -72,42 +76,42 @@ def fit_profile(real: Profile, spec: Spec) -> Card:
     while True:
         resampled = rebalanced(real, spec)
         if spec.ratio != asked:
-            resampled.screening.find(
+            resampled.decisions.find(
                 "resampling",
                 f"At the ratio of {asked:g}, {spec.resample} left too few rows for any variable to pass the screens, "
                 f"so the ratio was raised to {spec.ratio:g}.",
             )
         try:
-            card = finishing.with_ratings(fit_scores(real, spec, resampled, recounted=True))
-            return finishing.with_references(card, real.samples)
+            card = with_ratings(fit_scores(real, spec, resampled, is_final=True))
+            return with_references(card, real.samples)
         except NoVariableError:
             if spec.resample not in UNDERSAMPLERS or not resampled.is_resampled:
                 raise
             spec = spec.replace(ratio=spec.ratio * MORE_GOODS)
 
 
-def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = False) -> Card:
-    """A card's points, pd and performance. `recounted` puts the real rows' counts in the bins of a resampled fit."""
-    screening = resampled.screening.copy()
-    noise = judge_noise(real, spec, screening)
+def fit_scores(real: Profile, spec: Spec, resampled: Profile, is_final: bool = False) -> Card:
+    """A card's points, pd and performance. `is_final` adds drift, and the real rows' counts in resampled bins."""
+    decisions = resampled.decisions.copy()
+    noise = judge_noise(real, spec, decisions)
     if spec.goes_by_evidence and spec.resample == "none":
         resampled = by_effective_rows(real)
-    resampled = resampled.replace(screening=screening)
+    resampled = resampled.replace(decisions=decisions)
     log.info("Binning %d columns", len(real.plans))
     variables = screen_alone(
-        binned(resampled, spec), real.samples[0], spec, screening, resampled.is_resampled, noise, resampled.class_scales
+        binned(resampled, spec), real.samples[0], spec, decisions, resampled.is_resampled, noise, resampled.class_scales
     )
     training = Training(*astuple(resampled), real=real, variables=variables, spec=spec, noise=noise)
     method = "resampling.ensembles" if spec.resample in ENSEMBLES else f"methods.{spec.method}"
     fitted: Fitted = import_module(f"sqlscore.fitting.{method}").fit(training)
-    find_undeclared_codes({one.name: real.histograms[one.name] for one in fitted.variables}, spec, screening)
-    if spec.date and recounted:
-        report_drift(fitted.variables, real.samples[0], spec, screening)
+    find_undeclared_codes({one.name: real.histograms[one.name] for one in fitted.variables}, spec, decisions)
+    if spec.date and is_final:
+        report_drift(fitted.variables, real.samples[0], spec, decisions)
 
     log.info("Scoring and rating")
-    design, variables = fitted.design.over(real.samples, fitted.variables), fitted.variables
-    if recounted and (resampled.is_resampled or resampled.is_reweighted):
-        variables = [one.replace(iv=raw_iv(one)) for one in design.recount(variables)]
+    variables = fitted.variables
+    if is_final and (resampled.is_resampled or resampled.is_reweighted):
+        variables = [one.replace(iv=raw_iv(one)) for one in recounted(real.samples, variables)]
     card = Card(
         variables=tuple(with_distribution(one, real.histograms[one.name]) for one in variables),
         decimals=fitted.decimals,
@@ -116,16 +120,16 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, recounted: bool = 
         spec=spec,
         outcomes=real.samples[0].outcomes,
         estimates=fitted.estimates,
-        screening=screening.verdicts(real.samples[0].source.columns, {one.name for one in variables}, spec),
-        correlation=screening.correlation,
+        screening=decisions.verdicts(real.samples[0].source.columns, {one.name for one in variables}, spec),
+        correlation=decisions.correlation,
         indicators=fitted.indicators,
         accuracy=fitted.accuracy,
         common_values=real.common_values,
         noise_shares=noise.shares,
-        findings=tuple(screening.findings),
+        findings=tuple(decisions.findings),
     )
-    card = finishing.with_performance(card, design.count_scores(variables, fitted.bounds))
-    card = finishing.with_honest_samples(card, real.samples)
+    card = with_performance(card, count_scores(real.samples, variables, fitted.bounds))
+    card = with_honest_samples(card, real.samples)
     if spec.resample != "none" or fitted.bounds:
-        card = finishing.with_fitted_pd(card)
-    return finishing.with_central_tendency(card)
+        card = with_fitted_pd(card)
+    return with_central_tendency(card)

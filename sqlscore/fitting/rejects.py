@@ -7,21 +7,20 @@ from typing import Any
 import numpy as np
 
 from sqlscore.errors import DataError, listed
-from sqlscore.fitting.binning import binned
-from sqlscore.fitting.counting import count_values
-from sqlscore.fitting.design import count_scores
-from sqlscore.fitting.in_sql import InSql
-from sqlscore.fitting.profile import Profile, profile
-from sqlscore.fitting.sample import Sample, label
-from sqlscore.fitting.split import keyed
+from sqlscore.fitting.binning.search import binned
+from sqlscore.fitting.histograms.counting import count_values
+from sqlscore.fitting.histograms.profile import Profile, profile
 from sqlscore.model.card import Calibration, Card, ScoreCounts
 from sqlscore.model.findings import finding
 from sqlscore.model.spec import Spec
+from sqlscore.samples.labels import label
+from sqlscore.samples.sample import Sample
+from sqlscore.samples.score_counts import count_scores
+from sqlscore.samples.split import keyed
 from sqlscore.stats.histogram import ROWS, Histogram
 from sqlscore.stats.ratings import cuts_by_share
 from sqlscore.stats.scores import stored_scores
 from sqlscore.warehouse.dialects import Sql
-from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.opening import read_source
@@ -29,7 +28,7 @@ from sqlscore.warehouse.source import Source
 
 PARCELS = 10
 # A column filled this much less often among rejects was most likely filled in after the decision.
-LEAST_FILLED = 0.25
+MIN_FILLED = 0.25
 
 
 def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[Sample], Spec], Card]) -> list[Sample]:
@@ -63,7 +62,7 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
         scored.replace(bad=Sql(bad), weight=sql.weight(part, factor), labelled=sql.is_positive(part))
         for bad, part in ((1, sql.share(chance, True)), (0, sql.share(chance, False)))
     )
-    rate = InSql(bads).count_scores((card.variables, card.bounds))[:, -1].sum() / (factor * _weight(training))
+    rate = sum(count_scores([bads], card.variables, card.bounds)["train"].bads) / (factor * _weight(training))
     accepts_rate = sum(card.samples["train"].counts.bads) / accepted["train"]
     message = (
         f"The outcomes of {training.rows:,} rejects, weighted to {share:.1%} of applicants, were inferred by {rule}. "
@@ -133,7 +132,7 @@ def _with_columns(rejects: Sample, known: Profile, spec: Spec) -> Sample:
     variables = binned(known.replace(plans=plans), spec)
     columns = {one.name: column for one, column in zip(variables, rejects.source.inputs(variables), strict=True)}
     for name, histogram in count_values([rejects.replace(columns=columns)], list(plans.values())).items():
-        if _filled(histogram) < LEAST_FILLED * _filled(known.histograms[name]) and not spec.column(name).force:
+        if _filled(histogram) < MIN_FILLED * _filled(known.histograms[name]) and not spec.column(name).force:
             del columns[name]
     if not columns:
         raise DataError(f"None of {listed(known.plans)} is there and filled. Give the same columns as the accepts'.")
@@ -153,7 +152,7 @@ def _scored(rejects: Sample, card: Card) -> Sample:
     engine = rejects.source.engine
     query = _macros(rejects.source).scored(rejects, card)
     # DuckDB scans a few columns at a time, and would score the rows each time.
-    relation = engine.temporary(query) if isinstance(engine, Duck) else Sql(f"({query})")
+    relation = engine.reusable(query)
     columns = {name: one.replace(sql=Sql(f"sq_in{at}")) for at, (name, one) in enumerate(rejects.columns.items())}
     key = Sql("sq_key") if rejects.key else None
     return Sample(Source(engine, relation, columns), rejects.bad, rejects.rows, columns, key=key)

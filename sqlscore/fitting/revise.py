@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 
 from sqlscore.errors import DataError, ModelError, listed, log
-from sqlscore.fitting import finishing
+from sqlscore.fitting.decisions import ForcedError
 from sqlscore.fitting.fit import fit_card
-from sqlscore.fitting.screening import ForcedError
+from sqlscore.fitting.scaling.calibration import with_central_tendency
+from sqlscore.fitting.scaling.ratings import with_ratings
 from sqlscore.fitting.spec_writer import frozen_column
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Card
@@ -77,5 +78,5 @@ def calibrate(model: Model, central_tendency: float | None = None, *, spec: Spec
         log.warning("The points stay, so the spec's changes to %s are not applied. Fit again for those.", listed(idle))
     if not changes:
         raise ModelError("There is nothing to change. Give --central-tendency, or a spec with [ratings].")
-    card = finishing.with_central_tendency(card.replace(spec=card.spec.replace(**changes)))
-    return announced(with_cautions(finishing.with_ratings(card)))
+    card = with_central_tendency(card.replace(spec=card.spec.replace(**changes)))
+    return announced(with_cautions(with_ratings(card)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlscore.errors import DataError, SpecError, listed, suggest
-from sqlscore.fitting import finishing
+from sqlscore.fitting.scaling.ratings import with_ratings
 from sqlscore.importing.reference import with_reference
 from sqlscore.importing.table import Row, by_variable, read_rows
 from sqlscore.importing.variable import read_variable
@@ -16,7 +16,7 @@ from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.findings import finding
 from sqlscore.model.options import Access, Reading, Rounding
 from sqlscore.model.parsing import parse_options
-from sqlscore.model.spec import MOST_VARIABLES, Spec, SpecSource
+from sqlscore.model.spec import MAX_VARIABLES, Spec, SpecSource
 from sqlscore.warehouse.opening import open_engine
 
 USUAL_DECIMALS = 4
@@ -44,7 +44,7 @@ def import_card(
         card = card.replace(calibration=Calibration.of(wanted.scale))
     if data is not None:
         card = with_reference(card, data, access)
-    card = finishing.with_ratings(card)
+    card = with_ratings(card)
     if wanted.ratings is not Spec().ratings and not card.ratings:
         need = "a [scale] in the spec" if wanted.ratings.max_pds else "reference data, with --data"
         raise SpecError(f"These ratings need {need}. Give that, or cut them by min_scores.")
@@ -96,8 +96,8 @@ def _variables(rows: Sequence[Row], mark: str | None, spec: Spec) -> tuple[list[
     grouped = by_variable(rows)
     for name in spec.columns.keys() - grouped.keys():
         raise SpecError(f"The table has no variable {name!r}, which the spec names. {suggest(name, grouped)}")
-    if not 0 < len(grouped) <= MOST_VARIABLES:
-        raise DataError(f"The table has {len(grouped)} variables. A card takes 1 to {MOST_VARIABLES}.")
+    if not 0 < len(grouped) <= MAX_VARIABLES:
+        raise DataError(f"The table has {len(grouped)} variables. A card takes 1 to {MAX_VARIABLES}.")
     variables, names = [], defaultdict(list)
     for name, own in grouped.items():
         variable, assumed = read_variable(own, spec, mark)

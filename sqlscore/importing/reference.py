@@ -3,14 +3,16 @@
 from typing import Any
 
 from sqlscore.errors import DataError, SpecError
-from sqlscore.fitting import finishing
-from sqlscore.fitting.design import Design
-from sqlscore.fitting.evidence import with_evidence
-from sqlscore.fitting.in_sql import InSql
-from sqlscore.fitting.sample import Sample, label
+from sqlscore.fitting.binning.woe import recounted, with_evidence
+from sqlscore.fitting.scaling.calibration import with_central_tendency
+from sqlscore.fitting.scaling.performance import with_performance
+from sqlscore.fitting.scaling.references import with_references
 from sqlscore.model.card import Card
 from sqlscore.model.findings import finding
 from sqlscore.model.options import Access
+from sqlscore.samples.labels import label
+from sqlscore.samples.sample import Sample
+from sqlscore.samples.score_counts import count_scores
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.opening import open_source
 
@@ -25,10 +27,9 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
             raise SpecError("--weight is read beside the outcome. Give --target too.")
         sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
         sample = sample.replace(columns=columns)
-        design = Design([sample], [InSql(sample)], card.variables)
-        if not (scores := design.count_scores(card.variables, card.bounds)):
+        if not (scores := count_scores([sample], card.variables, card.bounds)):
             raise DataError("The data has no rows. Check the file, table or query.")
-        variables, notes = design.recount(card.variables), list[str]()
+        variables, notes = recounted([sample], card.variables), list[str]()
         if spec.target:
             variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
         else:
@@ -37,7 +38,7 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
             if unseen := one.bins[-1].rows:
                 notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
         findings = (*card.findings, *sample.notes, *(finding("import", note) for note in notes))
-        card = finishing.with_performance(
+        card = with_performance(
             card.replace(variables=tuple(variables), findings=findings, outcomes=sample.outcomes), scores
         )
-        return finishing.with_references(finishing.with_central_tendency(card), [sample])
+        return with_references(with_central_tendency(card), [sample])

@@ -29,8 +29,8 @@ KINDS: dict[str, Kind] = {"number": "number", "text": "text", "category": "text"
 BASE = re.compile(r"\(?(base[ _]?(points|score)?|intercept|constant|offset)\)?", re.IGNORECASE)
 GUARD = re.compile(r"^'(?=[-=+@'\t\r])")  # keeps a spreadsheet from running the cell as a formula
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))")  # a comma that cannot group thousands
-MOST_ROWS = 100_000
-MOST_POINTS = 10**9  # in the card's units, so that every engine can add them up
+MAX_ROWS = 100_000
+MAX_POINTS = 10**9  # in the card's units, so that every engine can add them up
 
 
 class Row(Record, frozen=True):
@@ -66,7 +66,7 @@ class Row(Record, frozen=True):
     def units(self, text: str) -> int:
         """Points as the card holds them: a whole number of its last decimal."""
         scaled = self.number(text).scaleb(self.decimals)
-        if abs(scaled) > MOST_POINTS:
+        if abs(scaled) > MAX_POINTS:
             raise self.error(f"{text.strip()} points are too many to add up. Rescale, or give fewer --decimals")
         return int(scaled.to_integral_value(ROUND_HALF_UP))
 
@@ -89,8 +89,8 @@ def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], 
             raise DataError(f"The table has no column {name!r}, only {listed(source.columns)}. Rename or add one.")
         found[name] = column
     columns = [(source.find(column.name), name) for name, column in found.items()]
-    lines = engine.ask("score/fetch", relation=source.relation, columns=columns, most=MOST_ROWS + 1, typed=False)
-    if not 0 < len(lines) <= MOST_ROWS:
+    lines = engine.ask("score/fetch", relation=source.relation, columns=columns, most=MAX_ROWS + 1, typed=False)
+    if not 0 < len(lines) <= MAX_ROWS:
         raise DataError(f"The table has {'too many' if lines else 'no'} rows. Give one row for each bin.")
     rows = []
     for at, line in enumerate(lines):

@@ -13,7 +13,7 @@ from sqlscore.model.disk import PathLike
 from sqlscore.model.findings import Finding
 from sqlscore.model.options import Decimals, Number, Share
 from sqlscore.model.records import Frozen
-from sqlscore.model.spec import MOST_VARIABLES, BinnedOn, ColumnKind, Scale, Spec
+from sqlscore.model.spec import MAX_VARIABLES, BinnedOn, ColumnKind, Scale, Spec
 
 INTERCEPT = "(intercept)"
 # For each column of few values, the common ones with their shares of the rows.
@@ -124,7 +124,7 @@ class Outcome(Frozen, frozen=True, kw_only=True):
 class Card(Frozen, frozen=True, kw_only=True):
     """A scorecard. A row's total is the sum of its variables' points; its score is the total / 10 ** decimals."""
 
-    variables: Annotated[tuple[Variable, ...], Meta(min_length=1, max_length=MOST_VARIABLES)]
+    variables: Annotated[tuple[Variable, ...], Meta(min_length=1, max_length=MAX_VARIABLES)]
     decimals: Decimals = 0
     bounds: tuple[Points, Points] | None = None  # the total is clipped to these
     calibration: Calibration | None = None  # None, like no ratings, only on an imported card

@@ -16,7 +16,7 @@ from sqlscore.model.records import Frozen
 from sqlscore.model.spec import Spec, SpecSource
 
 T = TypeVar("T", bound=Frozen)
-MOST_SPEC_BYTES = 10_000_000
+MAX_SPEC_BYTES = 10_000_000
 HOLDOUT_RULES = ("holdout", "holdout_from", "holdout_column")
 _type_info = cache(inspect.type_info)
 
@@ -40,7 +40,7 @@ def spec_values(spec: SpecSource) -> dict[str, Any]:
         spec = msgspec.to_builtins(spec)
     elif isinstance(spec, str | os.PathLike):
         try:
-            spec = tomllib.loads(read_text(spec, "spec", MOST_SPEC_BYTES, SpecError))
+            spec = tomllib.loads(read_text(spec, "spec", MAX_SPEC_BYTES, SpecError))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise SpecError(f"Spec {spec} is not valid TOML: {error}. Correct that line.") from None
     if not isinstance(spec, Mapping | None):

@@ -12,8 +12,8 @@ from sqlscore.model.options import Amount, Count, Number, Positive, Rate, Readin
 from sqlscore.model.records import Frozen
 from sqlscore.model.values import special_letter
 
-MOST_BINS = 250
-MOST_VARIABLES = 900
+MAX_BINS = 250
+MAX_VARIABLES = 900
 
 Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
 ColumnKind = Literal["categories", "integers", "fractions"]
@@ -23,7 +23,7 @@ Resample = Literal[
     "smoteboost", "easy-ensemble", "balance-cascade",
 ]  # fmt: skip
 ENSEMBLES = ("smoteboost", "easy-ensemble", "balance-cascade")
-Bins = Annotated[int, Meta(ge=1, le=MOST_BINS)]
+Bins = Annotated[int, Meta(ge=1, le=MAX_BINS)]
 
 DEFAULTS: dict[str, float] = {
     "max_bins": 11,
@@ -118,7 +118,7 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
             "groups and scores are for categories": self.type == "number" and self.is_category,
             "a value is in two groups or is also special": len(set(values)) < len(values),
             "a group is empty": () in (*(self.groups or ()), *(self.special or ())),
-            f"{fixed} bins are set by hand, more than max_bins allows": fixed > (self.max_bins or MOST_BINS),
+            f"{fixed} bins are set by hand, more than max_bins allows": fixed > (self.max_bins or MAX_BINS),
             "force and drop contradict each other": self.force and self.drop,
             "an interval indicator needs ideal = [low, high]": (self.indicator == "interval" or bool(self.ideal))
             and not (self.ideal and len(self.ideal) == 2 and self.ideal[0] <= self.ideal[1]),
@@ -137,7 +137,7 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
         return named if self.missing in ("own", "riskiest", "nearest") else [*named, self.missing]
 
     @property
-    def is_vouched_for(self) -> bool:
+    def is_set_by_user(self) -> bool:
         """Whether the modeller has said how to use the column, which overrules setting it aside."""
         return self.force or self.is_category or self.type is not None or self.cuts is not None or bool(self.max_bins)
 
@@ -198,7 +198,7 @@ class Spec(Reading, frozen=True, kw_only=True):
     max_vif: Annotated[Annotated[float, Meta(ge=1, le=1e9)] | None, doc("Highest variance inflation factor.")] = None
     max_psi: Annotated[Positive | None, doc("Drop a variable with a higher PSI in any training quarter.")] = None
     max_p: Annotated[Share | None, doc("Highest p-value of a coefficient.")] = None
-    max_variables: Annotated[Annotated[int, Meta(ge=1, le=MOST_VARIABLES)] | None, doc("Most variables.")] = None
+    max_variables: Annotated[Annotated[int, Meta(ge=1, le=MAX_VARIABLES)] | None, doc("Most variables.")] = None
     keep_signs: Annotated[bool, doc("Give a forced variable flat points, and not points against its risk.")] = False
     stepwise: Annotated[bool, doc("Select forward and backward, in place of backward alone.")] = False
 

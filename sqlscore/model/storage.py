@@ -15,7 +15,7 @@ from sqlscore.model.disk import PathLike, read_text, write_text
 from sqlscore.model.findings import finding
 
 FORMAT = 2
-MOST_MODEL_BYTES = 50_000_000
+MAX_MODEL_BYTES = 50_000_000
 Model = Card | PathLike
 
 
@@ -34,7 +34,7 @@ def load(model: Model) -> Card:
         raise ModelError(f"Expected a card or the path of a model file, not {type(model).__name__}.")
     remedy = "Restore it from a copy, or fit again."
     try:
-        content = msgspec.json.decode(read_text(model, "model", MOST_MODEL_BYTES, ModelError), type=dict)
+        content = msgspec.json.decode(read_text(model, "model", MAX_MODEL_BYTES, ModelError), type=dict)
         version, fingerprint, checksum = (content.pop(key, None) for key in ("format", "fingerprint", "checksum"))
         if isinstance(version, int) and version > FORMAT:
             raise ModelError(

@@ -20,7 +20,7 @@ MIN_ROWS = 10  # fewer odd rows show nothing of a feed
 SAMPLE_SHARE, MIN_SAMPLE = 0.02, 1500  # a large batch is counted whole only if such a sample comes near a limit
 NEAR = 0.75
 MIN_SURPRISE = math.log(1e6)  # chance alone must give a share less often than once in a million batches
-VARIABLES_A_QUERY = 100
+VARIABLES_PER_QUERY = 100
 
 
 class Class(IntEnum):
@@ -167,8 +167,8 @@ def _count_classes(
     bounds = [{limit.classes[0]: limit.bound for limit in own} for own in limits]
     columns = list(zip(card.variables, inputs, bounds, strict=True))
     counts: list[Counter[int]] = [Counter() for _ in columns]
-    for start in range(0, len(columns), VARIABLES_A_QUERY):
-        some = columns[start : start + VARIABLES_A_QUERY]
+    for start in range(0, len(columns), VARIABLES_PER_QUERY):
+        some = columns[start : start + VARIABLES_PER_QUERY]
         for place, class_, rows in source.engine.ask("score/batch", source=source, columns=some, share=share, C=Class):
             counts[start + int(place)][int(class_)] = int(rows)
     return counts
@@ -190,8 +190,8 @@ def _is_segment(card: Card, source: Source, shift: Shift, broken: set[str]) -> b
         for name, common in card.common_values.items()
         if (column := source.get(name)) and column.kind in ("number", "text", "boolean") and column.name not in broken
     ]
-    for start in range(0, len(keys), VARIABLES_A_QUERY):
-        some = keys[start : start + VARIABLES_A_QUERY]
+    for start in range(0, len(keys), VARIABLES_PER_QUERY):
+        some = keys[start : start + VARIABLES_PER_QUERY]
         texts = [(column, [value_text(value) for value in common]) for column, common in some]
         [is_key] = source.engine.ask(
             "score/segment", relation=source.relation, keys=texts, missing=("", *MISSING_WORDS)

@@ -9,8 +9,8 @@ import numpy as np
 from sqlscore.model.records import Record
 
 ROUNDS = 200
-NEW_ROWS_A_ROUND = 5000
-MOST_CELLS = 4096
+NEW_ROWS_PER_ROUND = 5000
+MAX_CELLS = 4096
 
 
 class Ranked(Record, frozen=True):
@@ -34,7 +34,7 @@ def boost(
     cells = [[np.ravel_multi_index(group.ranks[own], sizes[own]) for own in bundles] for group in groups]
     shapes = [sizes[own] for own in bundles]
     for turn in range(ROUNDS + len(first)):
-        drawn = random.integers(len(new.weight), size=min(len(new.weight), NEW_ROWS_A_ROUND))
+        drawn = random.integers(len(new.weight), size=min(len(new.weight), NEW_ROWS_PER_ROUND))
         reached = [_reached(own, weight, shapes) for own, weight in zip(cells[:2], weights, strict=False)]
         reached.append(_reached([own[drawn] for own in cells[2]], weights[2][drawn], shapes))
         offers = []
@@ -58,7 +58,7 @@ def _bundles(sizes: Sequence[int]) -> list[slice]:
     """Runs of variables with few cells between them, so that one pass over the rows counts several."""
     starts = [0]
     for end in range(1, len(sizes)):
-        if math.prod(sizes[starts[-1] : end + 1]) > MOST_CELLS:
+        if math.prod(sizes[starts[-1] : end + 1]) > MAX_CELLS:
             starts.append(end)
     return [slice(*ends) for ends in pairwise([*starts, len(sizes)])]
 

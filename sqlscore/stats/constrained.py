@@ -1,4 +1,4 @@
-"""A penalised likelihood maximised under sign constraints, from its gradients and a first guess at its curvature."""
+"""A penalised likelihood maximised under sign constraints, from its gradients and a first guess at its hessian."""
 
 from collections.abc import Callable
 
@@ -8,14 +8,14 @@ from scipy.optimize import nnls
 
 from sqlscore.errors import log
 
-MOST_PASSES = 200
+MAX_PASSES = 200
 LONGEST_STEP = 1.5
 
 
 def maximise(
     evaluate: Callable[[np.ndarray], tuple[float, np.ndarray]],
     start: np.ndarray,
-    curvature: np.ndarray,
+    hessian: np.ndarray,
     penalty: np.ndarray,
     signs: np.ndarray,
     tolerance: float,
@@ -25,29 +25,27 @@ def maximise(
     x * signs stays at 0 or above, as it is at the start. It stops when a step promises less than `tolerance`.
     """
     x, (likelihood, gradient) = start, evaluate(start)
-    for _ in range(MOST_PASSES):
-        step = best_within_signs(curvature + penalty, gradient + curvature @ x, signs) - x
-        if step @ (gradient - penalty @ x) - step @ (curvature + penalty) @ step / 2 < tolerance:
+    for _ in range(MAX_PASSES):
+        step = best_within_signs(hessian + penalty, gradient + hessian @ x, signs) - x
+        if step @ (gradient - penalty @ x) - step @ (hessian + penalty) @ step / 2 < tolerance:
             return x + step
         step *= min(1, LONGEST_STEP / np.abs(step).max())
         new_likelihood, new_gradient = evaluate(x + step)
-        # Even a step that overshoots teaches the curvature, so the next one from here is shorter.
-        seen, foreseen = gradient - new_gradient, curvature @ step
+        # Even a step that overshoots teaches the hessian, so the next one from here is shorter.
+        seen, foreseen = gradient - new_gradient, hessian @ step
         if step @ seen > 1e-12 and step @ foreseen > 1e-12:
-            curvature = (
-                curvature + np.outer(seen, seen) / (step @ seen) - np.outer(foreseen, foreseen) / (step @ foreseen)
-            )
+            hessian = hessian + np.outer(seen, seen) / (step @ seen) - np.outer(foreseen, foreseen) / (step @ foreseen)
         if new_likelihood - likelihood > step @ penalty @ (x + step / 2):
             x, likelihood, gradient = x + step, new_likelihood, new_gradient
-    log.warning("The points were still improving after %d passes.", MOST_PASSES)
+    log.warning("The points were still improving after %d passes.", MAX_PASSES)
     return x
 
 
-def best_within_signs(curvature: np.ndarray, slope: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    """The x that maximises slope·x - x·curvature·x / 2 with x * signs >= 0. A sign of 0 leaves its x free."""
+def best_within_signs(hessian: np.ndarray, slope: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """The x that maximises slope·x - x·hessian·x / 2 with x * signs >= 0. A sign of 0 leaves its x free."""
     order, free = np.argsort(signs != 0, kind="stable"), int((signs == 0).sum())
     flips = np.where(signs == 0, 1, signs)[order]
-    root = cholesky(curvature[np.ix_(order, order)] * np.outer(flips, flips) + 1e-6 * np.eye(len(signs)))
+    root = cholesky(hessian[np.ix_(order, order)] * np.outer(flips, flips) + 1e-6 * np.eye(len(signs)))
     goal = solve_triangular(root, slope[order] * flips, trans="T")
     bound = nnls(root[free:, free:], goal[free:], maxiter=30 * len(signs))[0] if free < len(signs) else np.empty(0)
     x = np.empty(len(signs))

@@ -8,25 +8,23 @@ import numpy as np
 
 from sqlscore.model.records import Record
 
-MOST_STEPS = 40
+MAX_STEPS = 40
 FARTHEST = 30  # log-odds are held within this, so that no probability is exactly 0 or 1
 
 
 class Sums(Record, frozen=True):
     likelihood: float  # the logarithm
     gradient: np.ndarray
-    curvature: np.ndarray
+    hessian: np.ndarray
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(
-            self.likelihood + other.likelihood, self.gradient + other.gradient, self.curvature + other.curvature
-        )
+        return Sums(self.likelihood + other.likelihood, self.gradient + other.gradient, self.hessian + other.hessian)
 
     def __truediv__(self, divisor: float) -> "Sums":
-        return Sums(self.likelihood / divisor, self.gradient / divisor, self.curvature / divisor)
+        return Sums(self.likelihood / divisor, self.gradient / divisor, self.hessian / divisor)
 
     def of(self, kept: Sequence[int]) -> "Sums":
-        return Sums(self.likelihood, self.gradient[kept], self.curvature[np.ix_(kept, kept)])
+        return Sums(self.likelihood, self.gradient[kept], self.hessian[np.ix_(kept, kept)])
 
 
 class Logit(Record, frozen=True, dict=True):
@@ -63,7 +61,7 @@ def probability(log_odds: np.ndarray, farthest: float = FARTHEST) -> np.ndarray:
 
 
 def residuals(log_odds: np.ndarray, bad: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """The log-likelihood, and what each row adds to a gradient and to a curvature."""
+    """The log-likelihood, and what each row adds to a gradient and to a hessian."""
     p = probability(log_odds)
     return float(weight.dot(np.log(np.abs(1 - bad - p)))), weight * (bad - p), weight * p * (1 - p)
 
@@ -82,11 +80,11 @@ def row_sums(x: np.ndarray, bad: np.ndarray, weight: np.ndarray, beta: np.ndarra
 
 def first_guess(moments: Sums, penalty: np.ndarray) -> Logit:
     """From plain moments: Newton's first step from the overall bad rate, lengthened, with its Wald statistics."""
-    means = moments.curvature[0] / moments.curvature[0, 0]
-    rate = moments.gradient[0] / moments.curvature[0, 0]
-    information = moments.curvature * rate * (1 - rate) + np.diag(penalty)
-    beta = np.linalg.solve(information, moments.gradient - rate * moments.curvature[0])
-    spread = beta @ moments.curvature @ beta / moments.curvature[0, 0] - (beta @ means) ** 2
+    means = moments.hessian[0] / moments.hessian[0, 0]
+    rate = moments.gradient[0] / moments.hessian[0, 0]
+    information = moments.hessian * rate * (1 - rate) + np.diag(penalty)
+    beta = np.linalg.solve(information, moments.gradient - rate * moments.hessian[0])
+    spread = beta @ moments.hessian @ beta / moments.hessian[0, 0] - (beta @ means) ** 2
     # Where the classes are about even, the discriminant is a better guess: the same step over 1 - R².
     evenness = (4 * rate * (1 - rate)) ** 4
     stretch = 1 / (1 - min(evenness * rate * (1 - rate) * spread, 0.5))
@@ -102,13 +100,13 @@ def newton(
     """Maximise the likelihood less penalty * beta² / 2, until a step is within `tolerance`. That step is taken too."""
     reached, before = -np.inf, np.zeros_like(beta)
     information = np.eye(len(beta))
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         at = sums(beta)
         objective = at.likelihood - penalty @ beta**2 / 2
         if objective < reached - 1e-9 * abs(reached):
             beta = (beta + before) / 2
             continue
-        information = at.curvature + np.diag(penalty + 1e-12)
+        information = at.hessian + np.diag(penalty + 1e-12)
         step = np.linalg.solve(information, at.gradient - penalty * beta)
         longest = np.abs(step).max()
         if (np.abs(step) <= tolerance).all():

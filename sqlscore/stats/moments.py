@@ -6,15 +6,15 @@ from sqlscore.stats.logit import Sums
 
 
 def means(moments: Sums) -> np.ndarray:
-    return moments.curvature[0, 1:] / moments.curvature[0, 0]
+    return moments.hessian[0, 1:] / moments.hessian[0, 0]
 
 
 def scatter(moments: Sums) -> np.ndarray:
-    return moments.curvature[1:, 1:] - np.outer(moments.curvature[0, 1:], means(moments))
+    return moments.hessian[1:, 1:] - np.outer(moments.hessian[0, 1:], means(moments))
 
 
 def is_constant(moments: Sums) -> np.ndarray:
-    return scatter(moments).diagonal() <= 1e-10 * moments.curvature.diagonal()[1:]
+    return scatter(moments).diagonal() <= 1e-10 * moments.hessian.diagonal()[1:]
 
 
 def correlation(moments: Sums) -> np.ndarray:
@@ -30,7 +30,7 @@ def variance_inflation(correlations: np.ndarray) -> np.ndarray:
 
 def fisher_direction(moments: Sums) -> np.ndarray:
     """The pooled within-class scatter's inverse, times the goods' means less the bads'."""
-    total, bads = moments.curvature[0, 0], moments.gradient[0]
-    gap = (moments.curvature[0, 1:] - moments.gradient[1:]) / (total - bads) - moments.gradient[1:] / bads
+    total, bads = moments.hessian[0, 0], moments.gradient[0]
+    gap = (moments.hessian[0, 1:] - moments.gradient[1:]) / (total - bads) - moments.gradient[1:] / bads
     # Total scatter gives the same direction as the within-class one, and stays invertible under separation.
     return np.linalg.solve(scatter(moments), gap)

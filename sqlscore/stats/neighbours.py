@@ -8,8 +8,8 @@ import numpy as np
 from sqlscore.threads import mapped
 
 # A search is exact up to this many pairs. Beyond, rows are dealt into blocks, and each looks only within its own.
-MOST_PAIRS = 200_000_000
-LEAST_BLOCK = 2000
+MAX_PAIRS = 200_000_000
+MIN_BLOCK = 2000
 CACHED_PAIRS = 2**20 + 2**16  # just over 4 MB, from which NumPy asks for huge pages
 
 
@@ -52,11 +52,11 @@ def claim(points: np.ndarray, seekers: np.ndarray, pool: np.ndarray, each: float
 
 def _in_blocks(work: Callable[..., None], seekers: int, pool: np.ndarray, threads: int, apart: bool) -> None:
     """Run `work` on the seekers' places and the pool's rows of each block; on fewer seekers at once if `apart`."""
-    count = max(1, min(math.ceil(seekers * len(pool) / MOST_PAIRS), len(pool) // LEAST_BLOCK))
+    count = max(1, min(math.ceil(seekers * len(pool) / MAX_PAIRS), len(pool) // MIN_BLOCK))
     jobs = []
     for first in range(count):
         places = np.arange(first, seekers, count)
-        parts = np.array_split(places, 1 + len(places) // LEAST_BLOCK * apart)
+        parts = np.array_split(places, 1 + len(places) // MIN_BLOCK * apart)
         jobs += [(part, pool[first::count]) for part in parts]
     mapped(lambda job: work(*job), jobs, threads)
 

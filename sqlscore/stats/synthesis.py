@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sqlscore.stats.neighbours import LEAST_BLOCK, nearest
+from sqlscore.stats.neighbours import MIN_BLOCK, nearest
 
 # Barua et al.'s settings: goods that border a bad, the cap on closeness, and a cluster's reach in nearest distances.
 BORDERING_GOODS, CLOSEST, REACH = 3, 5.0, 3.0
@@ -48,7 +48,7 @@ def clusters(points: np.ndarray) -> np.ndarray:
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import pdist, squareform
 
-    labels, blocks = np.zeros(len(points), dtype=int), math.ceil(len(points) / LEAST_BLOCK)
+    labels, blocks = np.zeros(len(points), dtype=int), math.ceil(len(points) / MIN_BLOCK)
     for first in range(blocks if len(points) > 1 else 0):
         pairs = pdist(points[first::blocks])
         square = squareform(pairs)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sqlscore.fitting.design import count_pairs
-from sqlscore.fitting.sample import Sample
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
+from sqlscore.samples.sample import Sample
+from sqlscore.samples.score_counts import count_pairs
 from sqlscore.stats.decisions import from_each_up, shares
 from sqlscore.stats.delong import ClassRows, paired_test
 from sqlscore.stats.ranking import ranked
@@ -22,7 +22,7 @@ def review_against(
     """`inputs` feed the other card's variables."""
     card = review.card
     scorers = [(one.variables, one.bounds) for one in (card, other)]
-    ours, theirs, _, goods, bads = count_pairs(sample, scorers, [*sample.columns.values(), *inputs], in_sql=True).T
+    ours, theirs, _, goods, bads = count_pairs(sample, scorers, [*sample.columns.values(), *inputs]).T
 
     difference, z, p_value = paired_test(ours, theirs, goods, bads, class_rows)
     auc = review.figures["auc"]

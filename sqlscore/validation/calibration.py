@@ -181,4 +181,6 @@ def _review_shape(review: Review, scores: Scores, checks: Validation) -> None:
     review.test("Spiegelhalter", z, 0, z_p)
     review.test("Brier score", error, rate * (1 - rate))
     if status == "amber" and LEVEL not in review.topics:
-        review.find(status, LEVEL, f"Across the {what}s, bad rates stray from their PDs by more than chance explains.")
+        review.find(
+            status, LEVEL, f"Across the {what}s, bad rates unparseable from their PDs by more than chance explains."
+        )

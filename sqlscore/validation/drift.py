@@ -10,8 +10,8 @@ from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
 from sqlscore.model.parts import Rows
 from sqlscore.stats.stability import SCORE, Baseline, banded, chance_each
+from sqlscore.validation.counts import EVERYTHING, Tally
 from sqlscore.validation.review import Review, by_size, flagged, percent, series
-from sqlscore.validation.tally import EVERYTHING, Tally
 
 EMPTY_BIN, NEW_BIN, FEW_ROWS = "empty bin", "new bin", "within chance"
 SURELY_FILLED = 10  # a bin that should hold this many rows is not empty by chance

@@ -12,12 +12,12 @@ from sqlscore.stats.decisions import approval_ratio, share
 from sqlscore.stats.delong import Z_95
 from sqlscore.stats.scores import Scores, stored_scores
 from sqlscore.validation.calibration import find_excess, levels
+from sqlscore.validation.counts import NO_GROUP, OTHER
 from sqlscore.validation.cutoffs import ILLUSTRATIVE, approved_at
 from sqlscore.validation.effective import approval_rows
 from sqlscore.validation.ranking import RANKING, development, fall_status, ranking_figures
 from sqlscore.validation.result import worst
 from sqlscore.validation.review import Review, flagged, judge, percent, series
-from sqlscore.validation.tally import NO_GROUP, OTHER
 
 CHECKS_EACH = 2  # of a group, when p-values allow for the number of checks
 MIN_REFERENCE = 30  # effective rows of the segment that the others' approval rates are compared with

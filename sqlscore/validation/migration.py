@@ -3,14 +3,14 @@
 import numpy as np
 
 from sqlscore.errors import DataError, listed
-from sqlscore.fitting.sample import Sample
+from sqlscore.samples.sample import Sample
 from sqlscore.stats.decisions import shares
 from sqlscore.stats.grades import bandwidths, migration_p_values
 from sqlscore.validation.calibration import rating_cuts
+from sqlscore.validation.counts import OTHER, Tally
 from sqlscore.validation.grouping import Grouping
 from sqlscore.validation.periods import time_order
 from sqlscore.validation.review import Review, percent, table
-from sqlscore.validation.tally import OTHER, Tally
 
 LEFT = "(left)"
 

@@ -15,6 +15,7 @@ from sqlscore.model.parts import Rows
 from sqlscore.model.storage import Model, load
 from sqlscore.stats.stability import IMPORT_WITH_DATA, SCORE, Baseline, banded, required_baselines
 from sqlscore.validation.calibration import development_shares, rating_cuts
+from sqlscore.validation.counts import Tally, count
 from sqlscore.validation.drift import review_stability, spread
 from sqlscore.validation.grouping import grouping
 from sqlscore.validation.groups import outcome_row, review_outcomes
@@ -23,7 +24,6 @@ from sqlscore.validation.migration import review_migration
 from sqlscore.validation.result import Finding, Result, worst
 from sqlscore.validation.review import Review, series, settings, table
 from sqlscore.validation.rows import read_rows
-from sqlscore.validation.tally import Tally, count
 from sqlscore.warehouse.opening import open_source
 
 TABLES = ("stability", "periods", "outcomes", "bins", "ratings", "moves", "migration")

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from sqlscore.errors import DataError, log
-from sqlscore.fitting.sample import Sample, label, refuse_new_labels
 from sqlscore.model.bins import Bin, Variable
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Checks
 from sqlscore.model.spec import Spec
+from sqlscore.samples.labels import label, refuse_new_labels
+from sqlscore.samples.sample import Sample
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.source import Source

@@ -12,6 +12,7 @@ from sqlscore.model.storage import Model, load
 from sqlscore.stats.stability import IMPORT_WITH_DATA, NO_BASELINE, SCORE, baselines
 from sqlscore.validation.against import review_against
 from sqlscore.validation.calibration import review_calibration
+from sqlscore.validation.counts import EVERYTHING, Tally, count
 from sqlscore.validation.cutoffs import review_cutoff
 from sqlscore.validation.drift import review_stability
 from sqlscore.validation.grouping import grouping
@@ -21,7 +22,6 @@ from sqlscore.validation.ranking import development, review_ranking, score_rows
 from sqlscore.validation.result import Result
 from sqlscore.validation.review import Review, series, settings
 from sqlscore.validation.rows import read_rows
-from sqlscore.validation.tally import EVERYTHING, Tally, count
 from sqlscore.validation.variables import review_variables
 from sqlscore.warehouse.opening import open_source
 

@@ -13,10 +13,10 @@ from sqlscore.stats.delong import Auc, ClassRows, auc_interval
 from sqlscore.stats.ranking import ranked
 from sqlscore.stats.stability import shown_name, weighted_training
 from sqlscore.stats.woe import divergence, woe
+from sqlscore.validation.counts import Tally
 from sqlscore.validation.ranking import fall_p_value
 from sqlscore.validation.result import Status, worst
 from sqlscore.validation.review import Review, table
-from sqlscore.validation.tally import Tally
 
 MUCH_WEAKER = 0.5  # the share of a variable's own Gini whose loss is worth a finding
 

@@ -20,7 +20,7 @@ from sqlscore.model.scratch import SCRATCH_REMEDY, scratch_folder
 from sqlscore.threads import awaited
 from sqlscore.warehouse.catalog import name_parts
 from sqlscore.warehouse.dialects import Sql, find_dialect, scratch_name
-from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
+from sqlscore.warehouse.engine import BATCH_ROWS, DEFAULT_ROW_MEMORY, Column, Engine
 from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.replacing import check_columns, check_features, replace_rows
 
@@ -33,7 +33,6 @@ KINDS: dict[str, Any] = {
 }
 TYPES = {"number": "DOUBLE", "text": "VARCHAR", "boolean": "BOOLEAN"}  # the type that holds each kind
 UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12, "kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40}
-DEFAULT_ROW_MEMORY = 500 * 10**6
 # Of a memory limit, DuckDB and the rows that a fit keeps in NumPy each get this share, and a file held in Arrow
 # is sized by DuckDB's. Libraries need the rest.
 LIMIT_SHARE = 0.35
@@ -43,6 +42,7 @@ class Duck(Engine):
     """`database` is a file, a caller's connection, or None for an empty database in memory."""
 
     dialect = find_dialect("duckdb")
+    is_local = True
 
     def __init__(self, database: Any, access: Access, writes: bool = False) -> None:
         limit = access.memory_limit and int(_bytes(access.memory_limit) * LIMIT_SHARE)
@@ -159,7 +159,7 @@ class Duck(Engine):
             self.rows(self.statements.create_table(name, query, replace))
             return
         check_features(name, features)
-        staged = self.temporary(query)
+        staged = self.reusable(query)
         old, new = self.describe(name), self.describe(staged)
         check_columns(name, features, old, new)
         with self._transaction():
@@ -188,7 +188,7 @@ class Duck(Engine):
             self.connection.register(name, table)
         return Sql(name)
 
-    def temporary(self, query: Sql) -> Sql:
+    def reusable(self, query: Sql) -> Sql:
         """The name of a query's result, stored until the engine closes."""
         with self.turn:
             if query not in self.temporaries:

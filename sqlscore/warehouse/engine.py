@@ -13,6 +13,7 @@ from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import macros, render
 
 BATCH_ROWS = 32_768
+DEFAULT_ROW_MEMORY = 500 * 10**6
 
 
 class Column(Record, frozen=True):
@@ -21,7 +22,7 @@ class Column(Record, frozen=True):
     type: str  # as the engine names it
     sql: Sql  # its value, in a query on its source
     integer: bool = False  # likely to repeat few values, so counting groups by value first
-    stray: bool = False  # may hold STRAY
+    unparseable: bool = False  # may hold UNPARSEABLE
     letters: tuple[str, ...] = ()  # the special missing values that it may hold, each as its number in LETTER_CODES
     notation: Notation = Notation()  # how a file wrote its numbers
 
@@ -32,6 +33,8 @@ class Engine(ABC):
     dialect: Dialect
     log: TextIO | None = None
     threads = os.cpu_count() or 1
+    is_local = False  # whether it runs in this process, so that rows may be read without leaving a server
+    row_memory = DEFAULT_ROW_MEMORY  # the bytes of rows that a fit may hold in NumPy
     turn: AbstractContextManager[Any] = nullcontext()  # where threads share it, held while a result is read
 
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
@@ -47,6 +50,10 @@ class Engine(ABC):
     def numbers(self, sql: str) -> "np.ndarray":
         """A query's whole result as rows of floats, with NaN for NULL."""
         return np.array(self.rows(sql), dtype=float)
+
+    def reusable(self, query: Sql) -> Sql:
+        """A query as a relation that many statements will read. A server gets no write, so it is a subquery there."""
+        return Sql(f"({query})")
 
     def record(self, sql: str) -> None:
         if self.log:

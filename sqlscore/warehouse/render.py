@@ -10,7 +10,7 @@ from jinja2.bccache import Bucket
 from sqlscore.warehouse.dialects import TEMPLATES, Dialect, Sql, comment
 
 # How a file reader marks text that it found in a numeric column. Such a value scores as unseen.
-STRAY = -9.87654321e307
+UNPARSEABLE = -9.87654321e307
 
 
 def render(dialect: Dialect, template: str, **values: Any) -> Sql:
@@ -55,7 +55,13 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
     )
     environment.globals.update(
-        dialect=dialect, spell=dialect.spell, ident=dialect.ident, comment=comment, sql=Sql, zip=zip, STRAY=STRAY
+        dialect=dialect,
+        spell=dialect.spell,
+        ident=dialect.ident,
+        comment=comment,
+        sql=Sql,
+        zip=zip,
+        UNPARSEABLE=UNPARSEABLE,
     )
     environment.filters["plain"] = "".join  # Sql as ordinary text again
     return environment

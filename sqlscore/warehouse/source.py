@@ -13,7 +13,7 @@ from sqlscore.model.values import MISSING_WORDS, as_float32
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
 
-MOST_COLUMNS = 10_000
+MAX_COLUMNS = 10_000
 
 
 class Source(Record, frozen=True):
@@ -26,10 +26,8 @@ class Source(Record, frozen=True):
     notes: tuple[Finding, ...] = ()  # what reading changed or left out
 
     def __post_init__(self) -> None:
-        if len(self.columns) > MOST_COLUMNS:
-            raise DataError(
-                f"The table has {len(self.columns):,} columns; the limit is {MOST_COLUMNS:,}. Select fewer."
-            )
+        if len(self.columns) > MAX_COLUMNS:
+            raise DataError(f"The table has {len(self.columns):,} columns; the limit is {MAX_COLUMNS:,}. Select fewer.")
 
     def find(self, name: str) -> Column:
         if column := self.get(name):

@@ -19,7 +19,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 FOLDS = 5
-MOST_LEVELS = 100
+MAX_LEVELS = 100
 Result = tuple[np.ndarray, int]
 
 
@@ -40,7 +40,7 @@ def read(folder: Path, entry: dict) -> pd.DataFrame:
         text = not pd.api.types.is_numeric_dtype(rows[name])
         if text and rows[name].dropna().str.endswith("%").all():
             rows[name] = rows[name].str.rstrip("%").astype(float)
-        elif rows[name].nunique() < 2 or (text and rows[name].nunique() > MOST_LEVELS):
+        elif rows[name].nunique() < 2 or (text and rows[name].nunique() > MAX_LEVELS):
             del rows[name]
     return rows.assign(bad=bad).reset_index(drop=True)
 

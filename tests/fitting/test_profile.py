@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.fitting.opening import open_sample
-from sqlscore.fitting.profile import profile
+from sqlscore.fitting.histograms.profile import profile
+from sqlscore.fitting.sampling.opening import open_sample
 from tests.tables import portfolio, verdict
 
 ROWS = 1500

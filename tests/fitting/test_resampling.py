@@ -8,13 +8,13 @@ import pytest
 from scipy.stats import binom, kstest
 
 import sqlscore
-from sqlscore.fitting.binning import binned
-from sqlscore.fitting.evidence import bin_counts
-from sqlscore.fitting.in_sql import InSql
-from sqlscore.fitting.opening import open_sample
-from sqlscore.fitting.profile import profile
+from sqlscore.fitting.binning.search import binned
+from sqlscore.fitting.binning.woe import bin_counts
+from sqlscore.fitting.histograms.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
+from sqlscore.fitting.sampling.opening import open_sample
 from sqlscore.model.spec import ENSEMBLES
+from sqlscore.samples.in_sql import InSql
 
 EVERY = [*FAMILIES, *ENSEMBLES]
 SMOTES = ["smote", "borderline-1", "borderline-2", "mwmote"]
@@ -29,7 +29,7 @@ def resampled(frame, name, **options):
     made = pd.DataFrame(found.values | {"bad": found.bad, "weight": found.weight})
     for column in (column for column, plan in real.plans.items() if plan.categorical):
         made[column] = np.array([*real.histograms[column].levels, None], dtype=object)[made[column]]
-    return made, " ".join(map(str, new.screening.findings))
+    return made, " ".join(map(str, new.decisions.findings))
 
 
 def table(bads, goods, repeat=20):
@@ -254,7 +254,7 @@ def test_a_heavier_bad_seeds_more_rows(name):
 
 
 def test_too_many_rows_are_refused_before_any_is_fetched(loans, monkeypatch):
-    monkeypatch.setattr(transfer, "MOST_VALUES", 10_000)
+    monkeypatch.setattr(transfer, "MAX_VALUES", 10_000)
     with pytest.raises(sqlscore.DataError, match="limit is 10,000 values"):
         sqlscore.fit(loans, "bad", resample="fisher-under")
 
@@ -396,9 +396,9 @@ def test_only_real_rows_make_a_variable_suspiciously_strong():
 
 
 def test_stray_text_among_numeric_ids_counts_as_no_id(mixed, tmp_path):
-    for name, word in (("stray", "unknown"), ("blank", "")):
+    for name, word in (("unparseable", "unknown"), ("blank", "")):
         mixed.assign(key=[*mixed["key"][:-1], word]).to_csv(tmp_path / f"{name}.csv", index=False)
-    stray, blank = (
-        sqlscore.fit(tmp_path / f"{name}.csv", "bad", id="key", resample="under") for name in ("stray", "blank")
+    unparseable, blank = (
+        sqlscore.fit(tmp_path / f"{name}.csv", "bad", id="key", resample="under") for name in ("unparseable", "blank")
     )
-    assert stray.fingerprint == blank.fingerprint
+    assert unparseable.fingerprint == blank.fingerprint

@@ -25,7 +25,7 @@ def test_neighbours_are_those_of_scikit_learn(random):
 
 
 def test_a_search_in_blocks_finds_near_rows_whatever_the_threads(random, monkeypatch):
-    monkeypatch.setattr(neighbours, "MOST_PAIRS", 1000)
+    monkeypatch.setattr(neighbours, "MAX_PAIRS", 1000)
     points, everyone = random.random((6000, 2), dtype=np.float32), np.arange(6000)
     one, four = (neighbours.nearest(points, everyone, everyone, 3, threads) for threads in (1, 4))
     assert (one == four).all()

@@ -16,14 +16,14 @@ def scipys(loss, signs):
 def test_the_best_point_of_a_quadratic_is_scipys(seed, allowed):
     random = np.random.default_rng(seed)
     root, slope, signs = random.normal(size=(20, 8)), random.normal(size=8), random.choice(allowed, 8)
-    curvature = root.T @ root
-    expected = scipys(lambda x: x @ curvature @ x / 2 - slope @ x, signs)
-    assert best_within_signs(curvature, slope, signs) == pytest.approx(expected, abs=1e-4)
+    hessian = root.T @ root
+    expected = scipys(lambda x: x @ hessian @ x / 2 - slope @ x, signs)
+    assert best_within_signs(hessian, slope, signs) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("guess", [1, 50, 2000])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_logit_reaches_scipys_maximum_from_a_poor_guess_at_its_curvature(seed, guess):
+def test_a_logit_reaches_scipys_maximum_from_a_poor_guess_at_its_hessian(seed, guess):
     random = np.random.default_rng(seed)
     rows, signs, penalty = random.normal(size=(400, 6)), np.array([0, 1, 1, -1, -1, 0]), np.diag(np.arange(6.0))
     bad = random.random(400) < expit(rows @ [1, 1, -1, 1, -1, 0])

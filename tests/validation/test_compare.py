@@ -167,5 +167,5 @@ def test_the_command_prints_a_verdict_and_writes_a_report(run, loans_csv, tmp_pa
 
 
 def test_a_long_table_with_no_usable_variable_has_an_auc_of_a_half(loans, monkeypatch):
-    monkeypatch.setattr("sqlscore.fitting.streaming.LONG_FILE", 0)
+    monkeypatch.setattr("sqlscore.fitting.estimation.streaming.LONG_FILE", 0)
     assert sqlscore.compare(loans, "bad", min_iv=99, resample="under").to_frame()["auc"].tolist() == [0.5] * 4

@@ -15,7 +15,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import sqlscore
-from sqlscore.validation.report.columns import columns as report_columns
+from sqlscore.reporting.columns import columns as report_columns
 
 AWKWARD = ["<script>", "=1+1", "$5 to $\\frac{", "http://a.invalid/", "{=A1}", "信用 & </text>", "<r>&</r>"]
 VARIABLE = '<img src="x">'

@@ -8,7 +8,7 @@ import pytest
 from sqlscore.errors import DataError
 from sqlscore.model.bins import Bin, Notation
 from sqlscore.model.values import LETTER_CODES
-from sqlscore.warehouse.render import STRAY
+from sqlscore.warehouse.render import UNPARSEABLE
 from tests.warehouse.test_files_reading import opened, values, variable, written
 
 A, B = LETTER_CODES[".A"], LETTER_CODES[".B"]
@@ -142,14 +142,14 @@ def test_declared_letters_among_numbers_are_special_missing_values(column):
     for data in (column(cells), pd.DataFrame({"x": cells})):
         read, numbers = typed(data, {"X": [".A", ".B", ".C"]})
         assert numbers == fed(data, letters=[".A", ".B"]) == [1, A, A, A, B, 2.5, None]
-        assert (read.letters, read.stray) == ((".A", ".B"), False)
+        assert (read.letters, read.unparseable) == ((".A", ".B"), False)
 
 
 def test_an_undeclared_letter_needs_its_dot(column):
     read, numbers = typed(column([*"12345678", ".b", "B", "._"]))
-    assert numbers[-3:] == [B, STRAY, LETTER_CODES["._"]]
+    assert numbers[-3:] == [B, UNPARSEABLE, LETTER_CODES["._"]]
     assert read.letters == (".B", "._")
-    assert fed(column(["A", ".B", "B"]), letters=[".A"]) == [A, None, STRAY]
+    assert fed(column(["A", ".B", "B"]), letters=[".A"]) == [A, None, UNPARSEABLE]
 
 
 def test_grades_and_codes_stay_text_though_letters_are_declared(column):

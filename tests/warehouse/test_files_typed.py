@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sqlscore.errors import DataError
-from sqlscore.warehouse.render import STRAY
+from sqlscore.warehouse.render import UNPARSEABLE
 from tests.warehouse.test_files_reading import fitted, opened, scored, table, values
 
 PUBLIC = Path(os.environ.get("SQLSCORE_DATA", "absent"))
@@ -74,7 +74,7 @@ def test_what_is_no_table_is_refused(data):
 
 
 def test_a_frame_is_forgiven_where_that_is_safe():
-    assert scored(pd.DataFrame({"x": ["5%", "NA", 1.234, "oops"]})) == [5, None, 1.234, STRAY]
+    assert scored(pd.DataFrame({"x": ["5%", "NA", 1.234, "oops"]})) == [5, None, 1.234, UNPARSEABLE]
     assert scored(pd.DataFrame({"x": [10.0, np.nan, 2.5]}), "text", ["10"]) == ["10", None, "2.5"]
     for kind in ("number", "text", "boolean"):
         for type_ in (pa.null(), pa.string(), pa.float64(), pa.date32()):
@@ -128,7 +128,7 @@ def test_a_workbook_is_read_past_its_title_and_gaps(tmp_path):
     path = workbook(tmp_path, Notes=[["Read me"]], Loans=[["Loans"], [], [None, " x ", "zip", 2019, "day"], *rows])
     found, notes = fitted(path)
     assert {name: column[3:] for name, column in found.items()} == {
-        "x": [1.234, STRAY],
+        "x": [1.234, UNPARSEABLE],
         "zip": ["01", "02"],
         "2019": [7, None],
         "day": [datetime(2018, 1, 31), None],
@@ -139,7 +139,7 @@ def test_a_workbook_is_read_past_its_title_and_gaps(tmp_path):
 
 def test_an_error_cell_is_stray_and_not_missing(tmp_path):
     path = workbook(tmp_path, Loans=[["id", "x"], [1, 5], [2, "#DIV/0!"], [3, "#N/A"]])
-    assert scored(path) == [5, STRAY, None]
+    assert scored(path) == [5, UNPARSEABLE, None]
 
 
 def test_a_sheet_is_chosen_by_name(tmp_path):

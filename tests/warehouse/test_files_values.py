@@ -11,7 +11,7 @@ import pytest
 from sqlscore.errors import DataError
 from sqlscore.model.options import Access, Reading
 from sqlscore.warehouse.opening import open_source
-from sqlscore.warehouse.render import STRAY
+from sqlscore.warehouse.render import UNPARSEABLE
 from tests.warehouse.test_files_reading import fitted, opened, scored, values, variable, written
 
 LATE = [str(number % 90) for number in range(3000)]  # more rows than any guess looks at
@@ -61,13 +61,13 @@ def test_one_unparseable_text_leaves_a_column_numeric_and_is_reported(column, te
     path = column([*LATE, text])
     with opened(path) as source:
         typed = source.typed({})
-        assert values(typed, typed.columns["x"]) == [*map(float, LATE), STRAY]
-        assert (typed.columns["x"].stray, typed.columns["id"].stray) == (True, False)
+        assert values(typed, typed.columns["x"]) == [*map(float, LATE), UNPARSEABLE]
+        assert (typed.columns["x"].unparseable, typed.columns["id"].unparseable) == (True, False)
         named = ", such as #DIV/0!" if text == "#DIV/0!" else ""
         assert f"1 non-numeric value{named} (the first on line 3002 of" in typed.notes[0].message
     with opened(path) as source:
         [read] = source.inputs([variable("number")])
-        assert (read.stray, values(source, read)[-1]) == (True, STRAY)
+        assert (read.unparseable, values(source, read)[-1]) == (True, UNPARSEABLE)
 
 
 def test_missing_words_are_missing_among_numbers_and_are_counted(column):
@@ -104,7 +104,7 @@ def test_codes_stay_text(column, cells):
 def test_a_type_comes_from_the_whole_column(column):
     assert fitted(column([*LATE, "0.25"], ";"))[0]["x"][-2:] == [29, 0.25]
     assert fitted(column([""] * 3000 + ["word"]))[0]["x"][-1] == "word"
-    assert fitted(column(["unknown"] * 600 + LATE))[0]["x"][599:602] == [STRAY, 0, 1]
+    assert fitted(column(["unknown"] * 600 + LATE))[0]["x"][599:602] == [UNPARSEABLE, 0, 1]
 
 
 @pytest.mark.parametrize("late", ["7", "0.5", "-3", "1e3", "inf", "NA", "", "1.234"])
@@ -120,7 +120,7 @@ def test_a_large_file_reads_alike_in_arrow(tmp_path, monkeypatch):
     expected = {
         "rowid": [*map(int, LATE), None],
         "code": [*LATE, "007"],
-        "share": [*map(int, LATE), STRAY],
+        "share": [*map(int, LATE), UNPARSEABLE],
         "day": [date(2018, 1, 31)] * 3000 + [None],
     }
     notes = fitted(path)[1]
@@ -130,7 +130,7 @@ def test_a_large_file_reads_alike_in_arrow(tmp_path, monkeypatch):
 
 
 def test_the_spec_can_insist_on_a_kind(column):
-    assert fitted(column(["01", "a", "b"]), {" X": "number", "absent": "text"})[0]["x"] == [1, STRAY, STRAY]
+    assert fitted(column(["01", "a", "b"]), {" X": "number", "absent": "text"})[0]["x"] == [1, UNPARSEABLE, UNPARSEABLE]
     assert fitted(column(["1", "2.0"]), {"x": "text"})[0]["x"] == ["1", "2.0"]
     assert fitted(column([*LATE, "90+"]), {"x": "category"})[0]["x"] == [*LATE, "90+"]
     assert fitted(column(["1", "2.0"]), {"x": "category"})[0]["x"] == [1, 2]
@@ -219,7 +219,7 @@ def test_a_column_of_boolean_words_feeds_a_numeric_variable(column, words):
 
 
 def test_a_boolean_word_among_amounts_is_unparseable(column):
-    assert scored(column(["no", "250"]), cut=100) == [STRAY, 250]
+    assert scored(column(["no", "250"]), cut=100) == [UNPARSEABLE, 250]
 
 
 def test_notes_quote_no_value(column, caplog):

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from sqlscore.errors import log
-from sqlscore.fitting.methods import Fitted, Training
+from sqlscore.fitting.estimation.regression import Regression
+from sqlscore.fitting.estimation.training import Fitted, Training
 from sqlscore.fitting.methods.woe import woe_regression
-from sqlscore.fitting.points import scaled_points
-from sqlscore.fitting.regression import Regression
-from sqlscore.fitting.terms import Term
+from sqlscore.fitting.scaling.points import scaled_points
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.model.spec import Spec
+from sqlscore.samples.terms import Term
 from sqlscore.stats.constrained import maximise
 from sqlscore.stats.logit import Sums
 from sqlscore.stats.moments import correlation
@@ -34,7 +34,7 @@ def fit(training: Training) -> Fitted:
         goods, counts = np.array([(one.goods, one.count) for one in woe.variable.bins]).T
         mean = np.average(effect, weights=counts)
         if np.average((effect - mean) ** 2, weights=counts) < FLAT**2 and not regression.is_forced(woe):
-            training.screening.drop(woe.name, "flat points: under its trend it adds nothing to the other variables")
+            training.decisions.drop(woe.name, "flat points: under its trend it adds nothing to the other variables")
             intercept += mean
             continue
         # The effect that stands to these as WOE 0 stands to a variable's WOE. Bins without evidence take it.
@@ -45,10 +45,10 @@ def fit(training: Training) -> Fitted:
         spread = np.cov(woe.values, effect, aweights=counts, bias=True)
         estimates.append(Estimate(term=woe.name, variable=woe.name, coefficient=float(spread[0, 1] / spread[0, 0])))
     if not terms:
-        raise training.screening.nothing_left()
+        raise training.decisions.nothing_left()
     beta = training.with_weighted_intercept(terms, np.r_[intercept, np.ones(len(terms))])
     fitted = (Estimate(term=INTERCEPT, coefficient=float(beta[0])), *estimates)
-    return Fitted(scaled_points(terms, beta, spec), fitted, regression.design)
+    return Fitted(scaled_points(terms, beta, spec), fitted)
 
 
 def _joint_fit(regression: Regression, spec: Spec) -> tuple[float, list[np.ndarray]]:
@@ -78,8 +78,8 @@ def _joint_fit(regression: Regression, spec: Spec) -> tuple[float, list[np.ndarr
     )
     start[start * signs < 0] = 0
     first = sums(start)
-    curvature = summing.T @ _curvature(regression, np.split(first.curvature, ends[:-1])[1:]) @ summing
-    return split(maximise(evaluate, start, curvature, summing.T @ penalty @ summing, signs, 0.01 + 1e-6 * design.rows))
+    hessian = summing.T @ _hessian(regression, np.split(first.hessian, ends[:-1])[1:]) @ summing
+    return split(maximise(evaluate, start, hessian, summing.T @ penalty @ summing, signs, 0.01 + 1e-6 * design.rows))
 
 
 def _ranges(variable: Variable) -> int:
@@ -112,7 +112,7 @@ def _penalty(term: Term, spec: Spec) -> np.ndarray:
     return penalty - np.outer(along, along) / (term.values @ along + WOE_RIDGE * ridge * term.penalty)
 
 
-def _curvature(regression: Regression, masses: list[np.ndarray]) -> np.ndarray:
+def _hessian(regression: Regression, masses: list[np.ndarray]) -> np.ndarray:
     """A guess that needs no counts by pairs of bins: exact within a variable, and through their WOE between two."""
     total = masses[0].sum()
     shapes, within = [], []

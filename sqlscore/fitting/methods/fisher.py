@@ -3,15 +3,17 @@
 import numpy as np
 
 from sqlscore.errors import SpecError, listed
-from sqlscore.fitting.evidence import bin_counts
-from sqlscore.fitting.methods import Fitted, Training, raw
-from sqlscore.fitting.points import allot, scaled_points
-from sqlscore.fitting.regression import Regression, estimates
-from sqlscore.fitting.terms import Term
+from sqlscore.fitting.binning.woe import bin_counts
+from sqlscore.fitting.estimation.regression import Regression, estimates
+from sqlscore.fitting.estimation.training import Fitted, Training
+from sqlscore.fitting.methods import raw
+from sqlscore.fitting.scaling.points import allot, scaled_points
 from sqlscore.model.bins import Variable, number_text, value_text
 from sqlscore.model.card import Accuracy, Calibration, Indicator
 from sqlscore.model.records import Record
 from sqlscore.model.spec import ColumnSpec, Spec
+from sqlscore.samples.score_counts import count_scores
+from sqlscore.samples.terms import Term
 from sqlscore.stats.histogram import BADS, GOODS, Histogram, weight
 from sqlscore.stats.logit import p_value
 from sqlscore.stats.moments import fisher_direction
@@ -30,7 +32,7 @@ class Standardised(Record, frozen=True):
 
 
 def fit(training: Training) -> Fitted:
-    spec, screening = training.spec, training.screening
+    spec, decisions = training.spec, training.decisions
     found = [one for v in training.variables for one in standardise(v, training.histograms[v.name], spec)]
     terms = [one.term for one in found]
     regression = Regression(training, terms)
@@ -44,13 +46,13 @@ def fit(training: Training) -> Fitted:
     regression.record_overlap()
     kept = regression.terms
     for name, wald in walds.items():
-        screening.saw(name, wald=wald, p_value=p_value(wald))
-    raw.explain_drops(terms, kept, screening)
+        decisions.saw(name, wald=wald, p_value=p_value(wald))
+    raw.explain_drops(terms, kept, decisions)
 
     direction = fisher_direction(regression.moments)
     weights = dict(zip((term.name for term in kept), (direction / np.abs(direction).sum()).tolist(), strict=True))
     if against := [name for name, share in weights.items() if share < 0]:
-        screening.find("note", f"Negative Fisher weights, against the indicator's direction: {listed(against)}.")
+        decisions.find("note", f"Negative Fisher weights, against the indicator's direction: {listed(against)}.")
     indicators = tuple(
         Indicator(
             indicator=one.term.name,
@@ -61,14 +63,13 @@ def fit(training: Training) -> Fitted:
             wald=walds.get(one.term.name),
             p_value=p_value(walds[one.term.name]) if one.term.name in walds else None,
             weight=weights.get(one.term.name),
-            reason="kept" if one.term in kept else screening.reasons[one.term.name],
+            reason="kept" if one.term in kept else decisions.reasons[one.term.name],
         )
         for one in found
     )
     return Fitted(
         _points(kept, np.array(list(weights.values())), training),
         tuple(one.replace(weight=weights.get(one.term)) for one in estimates(kept, regression.logit)),
-        regression.design,
         decimals=raw.DECIMALS,
         bounds=(0, TOP),
         indicators=indicators,
@@ -131,7 +132,7 @@ def _wald_screen(regression: Regression) -> dict[str, float]:
         if p_value(walds[term.name]) < max_p or regression.is_forced(term):
             kept.append(index)
         else:
-            regression.screening.drop(term.name, f"Wald p-value {p_value(walds[term.name]):.3f} is not under {max_p:g}")
+            regression.decisions.drop(term.name, f"Wald p-value {p_value(walds[term.name]):.3f} is not under {max_p:g}")
     regression.keep(sorted(kept, key=lambda index: (not regression.is_forced(terms[index]), -walds[terms[index].name])))
     return walds
 
@@ -150,9 +151,9 @@ def _points(terms: list[Term], weights: np.ndarray, training: Training) -> list[
 def _accuracy(regression: Regression, training: Training) -> tuple[Accuracy, ...]:
     """The refitted logit's accuracy on each class, at the paper's threshold of one half and at the bad rate."""
     variables = scaled_points(regression.terms, regression.logit.beta, training.spec, raw.DECIMALS)
-    sides = regression.design.over(training.real.samples, variables).count_scores(variables)
+    sides = count_scores(training.real.samples, variables)
     line = Calibration.of(training.spec.scale)
-    rate = regression.moments.gradient[0] / regression.moments.curvature[0, 0]
+    rate = regression.moments.gradient[0] / regression.moments.hessian[0, 0]
     rows = []
     for sample in ("train", "hold-out"):
         if (counts := sides.get(sample)) and sum(counts.goods) and sum(counts.bads):

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from sqlscore.fitting.methods import Fitted, Training, raw
-from sqlscore.fitting.points import scaled_points
-from sqlscore.fitting.regression import Regression, estimates
-from sqlscore.fitting.terms import Term
+from sqlscore.fitting.estimation.regression import Regression, estimates
+from sqlscore.fitting.estimation.training import Fitted, Training
+from sqlscore.fitting.methods import raw
+from sqlscore.fitting.scaling.points import scaled_points
 from sqlscore.model.bins import Variable
+from sqlscore.samples.terms import Term
 from sqlscore.stats.histogram import Histogram
 from sqlscore.stats.logit import Logit
 
@@ -21,9 +22,9 @@ def fit(training: Training) -> Fitted:
     regression.screen(spec.setting("max_correlation"), spec.max_vif)
     regression.select(signed=False)
     kept, logit = regression.terms, regression.logit
-    raw.explain_drops(terms, kept, training.screening)
+    raw.explain_drops(terms, kept, training.decisions)
     variables = scaled_points(kept, logit.beta, spec, raw.DECIMALS)
-    return Fitted(variables, estimates(kept, _in_own_units(kept, logit)), regression.design, raw.DECIMALS)
+    return Fitted(variables, estimates(kept, _in_own_units(kept, logit)), raw.DECIMALS)
 
 
 def _terms(variable: Variable, histogram: Histogram, clip: float) -> list[Term]:

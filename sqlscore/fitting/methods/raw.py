@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError
-from sqlscore.fitting.screening import Screening
-from sqlscore.fitting.terms import Term
+from sqlscore.fitting.decisions import Decisions
 from sqlscore.model.bins import Variable
+from sqlscore.samples.terms import Term
 from sqlscore.stats.histogram import Histogram, weight
 
 DECIMALS = 2
@@ -57,12 +57,12 @@ def with_neutral(variable: Variable, values: np.ndarray) -> np.ndarray:
     return np.where(counts > 0, values, np.average(values, weights=counts))
 
 
-def explain_drops(terms: Sequence[Term], kept: Sequence[Term], screening: Screening) -> None:
+def explain_drops(terms: Sequence[Term], kept: Sequence[Term], decisions: Decisions) -> None:
     """Give each variable the figures, and if none of its terms stayed the reason, of its strongest term."""
     for term in sorted(
-        terms, key=lambda term: (term in kept, screening.figures[term.name].get("wald", 0)), reverse=True
+        terms, key=lambda term: (term in kept, decisions.figures[term.name].get("wald", 0)), reverse=True
     ):
-        for key, figure in screening.figures[term.name].items():
-            screening.figures[term.variable.name].setdefault(key, figure)
+        for key, figure in decisions.figures[term.name].items():
+            decisions.figures[term.variable.name].setdefault(key, figure)
         if term not in kept:
-            screening.reasons.setdefault(term.variable.name, screening.reasons[term.name])
+            decisions.reasons.setdefault(term.variable.name, decisions.reasons[term.name])

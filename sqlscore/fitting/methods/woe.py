@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlscore.fitting.binning import sorted_categories
-from sqlscore.fitting.evidence import bin_counts
-from sqlscore.fitting.methods import Fitted, Training
-from sqlscore.fitting.points import scaled_points
-from sqlscore.fitting.regression import Regression, estimates
-from sqlscore.fitting.terms import Term
+from sqlscore.fitting.binning.search import sorted_categories
+from sqlscore.fitting.binning.woe import bin_counts
+from sqlscore.fitting.estimation.regression import Regression, estimates
+from sqlscore.fitting.estimation.training import Fitted, Training
+from sqlscore.fitting.scaling.points import scaled_points
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import Estimate
+from sqlscore.samples.terms import Term
 from sqlscore.stats.histogram import BADS, ROWS, weight
 
-MOST_COUNTED = 6  # a larger group is mostly rare categories, pooled unsorted
+MAX_COUNTED = 6  # a larger group is mostly rare categories, pooled unsorted
 
 
 def fit(training: Training) -> Fitted:
@@ -24,13 +24,13 @@ def fit(training: Training) -> Fitted:
     for term, beta in zip(terms, logit.beta[1:], strict=True):
         if beta > 0:
             message = f"{term.name} is forced in with the wrong sign, so its riskier bins earn more points."
-            training.screening.find("wrong-sign", message, term.name, "--keep-signs gives it flat points instead.")
+            training.decisions.find("wrong-sign", message, term.name, "--keep-signs gives it flat points instead.")
     beta = training.with_weighted_intercept(terms, logit.beta)
     fitted = (
         *estimates(terms, logit.replace(beta=beta)),
         *(Estimate(term=t.name, variable=t.name, coefficient=0) for t in flat),
     )
-    return Fitted(scaled_points([*terms, *flat], np.r_[beta, np.zeros(len(flat))], spec), fitted, regression.design)
+    return Fitted(scaled_points([*terms, *flat], np.r_[beta, np.zeros(len(flat))], spec), fitted)
 
 
 def woe_regression(training: Training, signed: bool) -> Regression:
@@ -59,7 +59,7 @@ def _drop_wrong_signs(regression: Regression) -> list[Term]:
     while (slopes := regression.logit.beta[1:]).max() > 0:
         dropped.append(term := regression.terms[slopes.argmax()])
         message = f"{term.name} has flat points: beside the other variables, its riskier bins would earn more."
-        regression.screening.find("flat-points", message, term.name)
+        regression.decisions.find("flat-points", message, term.name)
         regression.keep([place for place in range(len(slopes)) if place != slopes.argmax()])
         regression.estimate()
     return dropped
@@ -71,7 +71,7 @@ def _penalty(variable: Variable, training: Training) -> float:
     A variable that may be noise is shrunk further, to the share of its coefficient that is its chance of being real.
     """
     if not training.spec.goes_by_evidence:
-        sizes = [min(len(one.values), MOST_COUNTED) if one.kind == "group" else 1 for one in variable.bins if one.rows]
+        sizes = [min(len(one.values), MAX_COUNTED) if one.kind == "group" else 1 for one in variable.bins if one.rows]
         return max(sum(sizes) - 1, 1)
     categories = sorted_categories(training.histograms[variable.name])
     sizes = [

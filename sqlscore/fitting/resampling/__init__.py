@@ -3,9 +3,9 @@
 from importlib import import_module
 
 from sqlscore.errors import log
-from sqlscore.fitting.profile import Profile
+from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.resampling.balance import classes_in, is_short_of_bads
-from sqlscore.fitting.screens import without_leaks
+from sqlscore.fitting.screening.leaks import without_leaks
 from sqlscore.model.spec import Spec
 
 FAMILIES = {
@@ -27,12 +27,12 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
     """
     if spec.resample not in FAMILIES:
         return real
-    classes, screening = classes_in(real), real.screening.copy()
-    real = without_leaks(real.replace(screening=screening), spec)
-    if not real.plans or not is_short_of_bads(classes, spec, screening):
+    classes, decisions = classes_in(real), real.decisions.copy()
+    real = without_leaks(real.replace(decisions=decisions), spec)
+    if not real.plans or not is_short_of_bads(classes, spec, decisions):
         return real
     log.info("Resampling by %s", spec.resample)
-    screening.find(
+    decisions.find(
         "resampling",
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
         f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows.",

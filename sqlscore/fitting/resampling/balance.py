@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlscore.fitting.profile import Profile
-from sqlscore.fitting.sample import Sample
-from sqlscore.fitting.screening import Screening
-from sqlscore.fitting.split import count_lots
+from sqlscore.fitting.decisions import Decisions
+from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
+from sqlscore.samples.sample import Sample
+from sqlscore.samples.split import count_by_bucket
 
 
 class Classes(Record, frozen=True):
@@ -24,7 +24,9 @@ class Classes(Record, frozen=True):
 
 
 def count_classes(samples: Sequence[Sample]) -> Classes:
-    rows, weights, _ = sum((count_lots(sample, None, 1) for sample in samples), np.zeros((3, 2, 1)))[..., 0].tolist()
+    rows, weights, _ = sum((count_by_bucket(sample, None, 1) for sample in samples), np.zeros((3, 2, 1)))[
+        ..., 0
+    ].tolist()
     return Classes(*map(int, rows), *weights)
 
 
@@ -36,9 +38,9 @@ def classes_in(real: Profile) -> Classes:
     return Classes(int(goods), int(bads), goods, bads)
 
 
-def is_short_of_bads(classes: Classes, spec: Spec, screening: Screening) -> bool:
+def is_short_of_bads(classes: Classes, spec: Spec, decisions: Decisions) -> bool:
     if classes.ratio <= spec.ratio:
-        screening.find(
+        decisions.find(
             "resampling",
             f"Nothing was resampled: the training rows have {classes.ratio:.3g} goods a bad, and {spec.resample} only "
             f"adds bads or drops goods. A ratio under that, in place of {spec.ratio:g}, would make it act.",

@@ -5,31 +5,33 @@ from functools import partial
 import numpy as np
 
 from sqlscore.errors import log
-from sqlscore.fitting.design import Design, count_scores
-from sqlscore.fitting.methods import Fitted, Training, woe
-from sqlscore.fitting.points import scaled_points
-from sqlscore.fitting.profile import Profile
-from sqlscore.fitting.regression import SEPARATION_RIDGE
+from sqlscore.fitting.estimation.design import Design
+from sqlscore.fitting.estimation.regression import SEPARATION_RIDGE
+from sqlscore.fitting.estimation.training import Fitted, Training
+from sqlscore.fitting.histograms.profile import Profile
+from sqlscore.fitting.methods import woe
 from sqlscore.fitting.resampling.balance import Classes, classes_in, count_classes, is_short_of_bads
-from sqlscore.fitting.resampling.lots import Lottery, expressions, narrowed
-from sqlscore.fitting.sample import Sample
-from sqlscore.fitting.split import remembered, salt
-from sqlscore.fitting.terms import Term
+from sqlscore.fitting.resampling.hashed import Lottery, expressions, narrowed
+from sqlscore.fitting.scaling.points import scaled_points
 from sqlscore.model.bins import Variable
 from sqlscore.model.card import INTERCEPT, Estimate
 from sqlscore.model.spec import Spec
+from sqlscore.samples.sample import Sample
+from sqlscore.samples.score_counts import count_scores
+from sqlscore.samples.split import remembered, salt
+from sqlscore.samples.terms import Term
 from sqlscore.stats.logit import newton
 
 MEMBERS = 4  # as in Liu et al.
 
 
 def fit(training: Training) -> Fitted:
-    spec, screening = training.spec, training.screening
+    spec, decisions = training.spec, training.decisions
     plain, classes = woe.fit(training), classes_in(training.real)
-    if not is_short_of_bads(classes, spec, screening):
+    if not is_short_of_bads(classes, spec, decisions):
         return plain
     message = f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows."
-    screening.find("resampling", message)
+    decisions.find("resampling", message)
     terms = woe.woe_terms(plain.variables, training)
     real = training.real.replace(plans={term.name: training.plans[term.name] for term in terms})
     if spec.resample == "smoteboost":
@@ -47,13 +49,13 @@ def fit(training: Training) -> Fitted:
         if is_sound or spec.column(term.name).force:
             kept.append(place)
         else:
-            screening.drop(term.name, reason)
+            decisions.drop(term.name, reason)
     if not kept:
-        raise screening.nothing_left()
+        raise decisions.nothing_left()
     terms, beta = [terms[place - 1] for place in kept], beta[[0, *kept]]
     names = [(INTERCEPT, None), *((term.name, term.name) for term in terms)]
     estimates = (Estimate(term=t, variable=v, coefficient=b) for (t, v), b in zip(names, beta.tolist(), strict=True))
-    return Fitted(scaled_points(terms, beta, spec), tuple(estimates), plain.design)
+    return Fitted(scaled_points(terms, beta, spec), tuple(estimates))
 
 
 def _mean_logit(terms: list[Term], start: np.ndarray, real: Profile, classes: Classes, spec: Spec) -> np.ndarray:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sqlscore.fitting.profile import Profile
+from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.resampling.balance import Classes
+from sqlscore.fitting.resampling.rows import Rows
 from sqlscore.fitting.resampling.space import as_points
 from sqlscore.fitting.resampling.transfer import as_sample, fetch
-from sqlscore.fitting.rows import Rows
 from sqlscore.model.spec import Spec
 from sqlscore.stats.neighbours import claim
 from sqlscore.stats.synthesis import fisher_score

@@ -3,12 +3,12 @@
 import numpy as np
 
 from sqlscore.errors import SpecError, counted
-from sqlscore.fitting.profile import Profile, typed_value
+from sqlscore.fitting.decisions import Decisions
+from sqlscore.fitting.histograms.profile import Profile, typed_value
 from sqlscore.fitting.resampling.balance import Classes
+from sqlscore.fitting.resampling.rows import Rows
 from sqlscore.fitting.resampling.space import as_points
-from sqlscore.fitting.resampling.transfer import MOST_VALUES, fetch
-from sqlscore.fitting.rows import Rows
-from sqlscore.fitting.screening import Screening
+from sqlscore.fitting.resampling.transfer import MAX_VALUES, fetch
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.model.values import MISSING_WORDS
@@ -19,30 +19,30 @@ from sqlscore.stats.neighbours import nearest
 from sqlscore.stats.twins import among_twins
 from sqlscore.threads import mapped
 
-MOST_NEIGHBOURS = 100
-MOST_NEW_ROWS = 250_000  # where more are wanted, each weighs more
+MAX_NEIGHBOURS = 100
+MAX_NEW_ROWS = 250_000  # where more are wanted, each weighs more
 
 
 def resample(real: Profile, classes: Classes, spec: Spec) -> Profile:
     bads_only = spec.resample == "smote"
     rows = fetch(real, spec.resample, classes.bad_rows + classes.good_rows * (not bads_only), spec.seed, bads_only)
-    new = synthetic(rows, classes, spec, real.screening)
+    new = synthetic(rows, classes, spec, real.decisions)
     histograms = mapped(lambda name: real.histograms[name] + _counted(new, name), list(real.plans), rows.threads)
     return real.replace(histograms=dict(zip(real.plans, histograms, strict=True)), synthetic=new)
 
 
-def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) -> Rows:
+def synthetic(rows: Rows, classes: Classes, spec: Spec, decisions: Decisions) -> Rows:
     """Enough new bads to reach the spec's ratio."""
-    if spec.neighbours > MOST_NEIGHBOURS:
-        raise SpecError(f"{spec.neighbours:,} neighbours are asked for; the limit is {MOST_NEIGHBOURS}. Lower it.")
+    if spec.neighbours > MAX_NEIGHBOURS:
+        raise SpecError(f"{spec.neighbours:,} neighbours are asked for; the limit is {MAX_NEIGHBOURS}. Lower it.")
     bads = np.flatnonzero(rows.bad)
     if len(bads) <= spec.neighbours:
         used = counted(len(bads) - 1, "neighbour")
-        screening.find(
+        decisions.find(
             "resampling", f"With {counted(len(bads), 'bad')}, {spec.resample} used {used}, not {spec.neighbours}."
         )
     wanted = max(1, round((classes.ratio / spec.ratio - 1) * len(bads)))
-    count = min(wanted, MOST_NEW_ROWS, MOST_VALUES // len(rows.values))
+    count = min(wanted, MAX_NEW_ROWS, MAX_VALUES // len(rows.values))
     maker = Maker(rows, as_points(rows), bads, spec.neighbours, np.random.default_rng(spec.seed))
     k = min(spec.neighbours, len(bads) - 1)
     circles = np.c_[bads, nearest(maker.points, bads, bads, k, rows.threads)]  # each bad, then its nearest bads
@@ -51,7 +51,7 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, screening: Screening) ->
     if spec.resample in ("borderline-1", "borderline-2", "mwmote"):
         drawn = maker.weighted(count) if spec.resample == "mwmote" else maker.borderline(circles, count, spec.resample)
         if drawn is None:
-            screening.find(
+            decisions.find(
                 "resampling",
                 f"Judged by {counted(spec.neighbours, 'neighbour')}, no bad is on the border with goods, "
                 f"so {spec.resample} drew as smote does.",

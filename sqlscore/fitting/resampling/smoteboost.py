@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sqlscore.fitting.methods import Training
-from sqlscore.fitting.profile import Profile
+from sqlscore.fitting.estimation.training import Training
+from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.resampling.balance import Classes
+from sqlscore.fitting.resampling.rows import Rows
 from sqlscore.fitting.resampling.smote import synthetic
 from sqlscore.fitting.resampling.transfer import fetch
-from sqlscore.fitting.rows import Rows
-from sqlscore.fitting.terms import Term
+from sqlscore.samples.terms import Term
 from sqlscore.stats.boosting import Ranked, boost
 from sqlscore.stats.ranking import ranked
 
@@ -25,7 +25,7 @@ def boosted(terms: list[Term], real: Profile, classes: Classes, training: Traini
         )
 
     groups = (in_ranks(rows[~rows.bad]), in_ranks(rows[rows.bad]))
-    new = in_ranks(synthetic(rows[rows.bad], classes, spec, training.screening))
+    new = in_ranks(synthetic(rows[rows.bad], classes, spec, training.decisions))
     forced = [index for index, term in enumerate(terms) if spec.column(term.name).force]
     votes = boost(*groups, new, [own.max() + 1 for own in ranks], forced, np.random.default_rng(spec.seed))
     return [Term(term.name, term.variable, -vote[own]) for term, vote, own in zip(terms, votes, ranks, strict=True)]

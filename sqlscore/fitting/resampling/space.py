@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sqlscore.fitting.rows import Rows
+from sqlscore.fitting.resampling.rows import Rows
 from sqlscore.stats.histogram import BADS, GOODS, Histogram, weight
 from sqlscore.stats.synthesis import value_positions
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import DataError, log
-from sqlscore.fitting.counting import Plan, canonical_level, decimals
-from sqlscore.fitting.profile import Profile
-from sqlscore.fitting.rows import Rows
-from sqlscore.fitting.sample import Sample
+from sqlscore.fitting.histograms.counting import Plan, canonical_level, decimals
+from sqlscore.fitting.histograms.profile import Profile
+from sqlscore.fitting.resampling.rows import Rows
 from sqlscore.lazy import pa
 from sqlscore.model.options import Access
+from sqlscore.samples.sample import Sample
 from sqlscore.stats.twins import row_hashes
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.duck import DEFAULT_ROW_MEMORY, Duck
@@ -18,7 +18,7 @@ from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
-MOST_VALUES = 60_000_000  # rows times columns
+MAX_VALUES = 60_000_000  # rows times columns
 ABSENT = 1.5e308  # above any value: not every engine has NaN, and Arrow imports pandas to convert a NULL
 ARROW_TYPES = {"number": "double", "text": "string", "boolean": "bool"}
 
@@ -58,7 +58,7 @@ def fetch(
 
 def check_size(real: Profile, purpose: str, rows: int) -> None:
     engine = real.samples[0].source.engine
-    most = min(MOST_VALUES, (engine.row_memory if isinstance(engine, Duck) else DEFAULT_ROW_MEMORY) // 8)
+    most = min(MAX_VALUES, (engine.row_memory if isinstance(engine, Duck) else DEFAULT_ROW_MEMORY) // 8)
     if rows * len(real.plans) > most:
         raise DataError(
             f"{purpose} needs {rows:,} rows of {len(real.plans):,} columns in memory; the limit is {most:,} values. "
@@ -82,8 +82,8 @@ def as_sample(rows: Rows) -> Sample:
         if plan.categorical:
             levels = pa.array([*rows.real.histograms[name].levels, None], _level_type(plan))
             arrays[stored] = levels.take(values % len(levels)).cast(ARROW_TYPES[plan.kind])
-        kind, stray = first.columns[name].kind, any(one.columns[name].stray for one in rows.real.samples)
-        columns[name] = Column(name, kind, str(arrays[stored].type), Sql(stored), plan.integer, stray)
+        kind, unparseable = first.columns[name].kind, any(one.columns[name].unparseable for one in rows.real.samples)
+        columns[name] = Column(name, kind, str(arrays[stored].type), Sql(stored), plan.integer, unparseable)
     source = Source(engine, engine.register(pa.table(arrays)), columns)
     weighted = Sql("sq_weight") if (rows.weight != 1).any() else None
     return Sample(source, Sql("sq_bad"), len(rows), columns, weighted, key=Sql("sq_key"))

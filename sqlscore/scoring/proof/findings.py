@@ -16,7 +16,7 @@ from sqlscore.scoring.proof.queries import output_columns
 from sqlscore.scoring.reader import read_row
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column, Engine
-from sqlscore.warehouse.render import STRAY
+from sqlscore.warehouse.render import UNPARSEABLE
 
 PD_TOLERANCE = 1e-11  # relative; engines differ in the last bits of EXP
 SCORE_TOLERANCE = 1e-7  # below the smallest step of a score
@@ -94,7 +94,7 @@ class Scored(Record, frozen=True):
         """Compare rows that hold their own inputs."""
         variables = [variable.name for variable in self.card.variables]
         # Stray text in a file's numeric column is the reader's affair, and no value that the card could be read at.
-        rows = [(values, outputs) for values, outputs in self._fetch(inputs, most) if STRAY not in values]
+        rows = [(values, outputs) for values, outputs in self._fetch(inputs, most) if UNPARSEABLE not in values]
         pairs = [(dict(zip(variables, values, strict=True)), outputs) for values, outputs in rows]
         check = self._compare(name, pairs)
         return check.replace(mismatches=[row | {"inputs": ""} for row in check.mismatches])  # they are a customer's

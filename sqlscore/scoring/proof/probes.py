@@ -19,8 +19,8 @@ Row = dict[str, Any]
 NUMBER = "sqlscore_probe"  # the column that numbers the probe rows
 TINY = 1e-300  # stands in for the double next to 0, which several engines cannot read
 AWKWARD = ("it's", 'say "a"', "a\\b\\", "50% :a ?", "${x} {{y}}", "-- */ ;", "two\nlines", "é 信用 \U0001f600")
-MOST_VARIED = 40  # categories of a variable that are also probed with padding
-MOST_TOTALS = 10**7
+MAX_VARIED = 40  # categories of a variable that are also probed with padding
+MAX_TOTALS = 10**7
 
 
 def probe_rows(card: Card, dialect: Dialect, suspects: Iterable[float | str] = ()) -> list[Row]:
@@ -63,7 +63,7 @@ def _values(variable: Variable, dialect: Dialect, suspects: list[float | str]) -
     listed += [value for value in suspects if isinstance(value, str) == (variable.kind == "text")]
     if variable.kind == "text":
         firsts = [str(one.values[0]) for one in variable.bins if one.values]
-        padded = [f" {text}  " for text in listed[:MOST_VARIED]]
+        padded = [f" {text}  " for text in listed[:MAX_VARIED]]
         near = [new for text in firsts[:3] for new in (text.swapcase(), f"{text}\t", f"{text}\u0301", text[:-1])]
         words = [form for _, own in variable.words for word in own for form in (word, word.upper())]
         return list(dict.fromkeys([*listed, *padded, *near, *words, *AWKWARD, None, "", "  "]))
@@ -101,7 +101,7 @@ def _extremes(by_points: list[dict[int, Any]]) -> list[list[Any]]:
 def _beside_rating_cuts(card: Card, by_points: list[dict[int, Any]]) -> list[list[Any]]:
     """Rows with the nearest reachable total on each side of each rating's cut."""
     lowest = sum(map(min, by_points))
-    unit = (sum(map(max, by_points)) - lowest) // MOST_TOTALS + 1
+    unit = (sum(map(max, by_points)) - lowest) // MAX_TOTALS + 1
     gains = [{(points - min(own)) // unit: value for points, value in own.items()} for own in by_points]
     reached = [1]  # after each variable, bit n is set where a gain of n can be reached
     for own in gains:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from sqlscore.errors import DataError, counted, listed
 from sqlscore.model.findings import Finding, finding
 from sqlscore.model.options import Reading
-from sqlscore.warehouse.source import MOST_COLUMNS
+from sqlscore.warehouse.source import MAX_COLUMNS
 
 POSITION = "sqlscore_position"
 LAYOUT_ROWS = 60  # enough to get past any title
@@ -40,8 +40,8 @@ def find_header(rows: Sequence[Row], name: str, reading: Reading) -> tuple[int, 
 
 def column_names(labels: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """Names that SQL can tell apart, and a note on any that had to change."""
-    if len(labels) > MOST_COLUMNS:
-        raise DataError(f"The data has {len(labels):,} columns; the limit is {MOST_COLUMNS:,}. Select fewer.")
+    if len(labels) > MAX_COLUMNS:
+        raise DataError(f"The data has {len(labels):,} columns; the limit is {MAX_COLUMNS:,}. Select fewer.")
     digits = len(str(len(labels) - 1))
     wanted = [label.replace("\0", "") or f"column{index:0{digits}}" for index, label in enumerate(labels)]
     reserved, used = {name.casefold() for name in wanted}, {POSITION}

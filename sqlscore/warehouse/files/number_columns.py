@@ -10,7 +10,7 @@ from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.files.cells import QUERIES, VALUES, Cells
 from sqlscore.warehouse.files.numbers import SPELLINGS, Survey
-from sqlscore.warehouse.render import STRAY
+from sqlscore.warehouse.render import UNPARSEABLE
 
 
 def required_mark(source: Cells, column: Column, mark: str | None) -> str:
@@ -30,7 +30,9 @@ def as_numbers(column: Column, survey: Survey, mark: str, percent: str | None, d
         sql = VALUES.without_nan(sql) if survey.missing_words else sql
     else:
         sql = _number(column, survey, mark, percent, declared)
-    return Column(column.name, "number", "DOUBLE", sql, stray=survey.unparseable > 0, letters=tuple(survey.letters))
+    return Column(
+        column.name, "number", "DOUBLE", sql, unparseable=survey.unparseable > 0, letters=tuple(survey.letters)
+    )
 
 
 def in_percent(column: Column, percent: str | None) -> Column:
@@ -81,7 +83,7 @@ def number_notes(
 
 def unparseable(source: Cells, column: Column, survey: Survey, declared: Sequence[str]) -> str:
     """How much text is among the numbers, and where it starts."""
-    place = source.place(column.sql, QUERIES.equals(_number(column, survey, ".", None, declared), STRAY))
+    place = source.place(column.sql, QUERIES.equals(_number(column, survey, ".", None, declared), UNPARSEABLE))
     code = f", such as {survey.error_code}" if survey.error_code else ""
     return f"{counted(survey.unparseable, 'non-numeric value')}{code} (the first on {place})"
 

@@ -1,0 +1,1 @@
+"""Step 6: points, performance, pd and ratings."""
