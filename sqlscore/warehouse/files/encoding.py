@@ -52,7 +52,7 @@ def _sample(path: Path) -> bytes:
 
 
 def _without_stray_bytes(words: Counter[bytes]) -> list[bytes]:
-    """One unparseable byte must not get a UTF-8 file read as cp1252. Left out of the sample, it is refused by its line."""
+    """One stray byte must not get a UTF-8 file read as cp1252. Left out of the sample, it is refused by its line."""
     broken = {word for word in words if word.decode(errors="ignore").encode() != word}
     # Two bytes can be valid UTF-8 by chance, as some Chinese characters are in GBK.
     sound = sum(count for word, count in words.items() if word not in broken and len(word) > 2)
