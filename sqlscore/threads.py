@@ -1,14 +1,11 @@
-"""Work on other threads, which Ctrl-C still stops."""
+"""Waiting for another thread so that Ctrl-C still works, and keeping BLAS to one thread."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
 from functools import cache
-from threading import Event, local
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_worker = local()  # on the threads of `mapped`, `stop` says that nobody waits for the result any more
 
 
 def awaited(future: Future[T]) -> T:
@@ -28,41 +25,3 @@ def _libraries() -> Any:
     from threadpoolctl import ThreadpoolController  # only a fit needs it, and finding them takes milliseconds
 
     return ThreadpoolController()
-
-
-def mapped(work: Callable[[Any], T], jobs: Sequence[Any], threads: int) -> list[T]:
-    """`work` on each job, side by side, unless this is itself such a job."""
-
-    def run(job: Any) -> T:
-        if hasattr(_worker, "stop") and _worker.stop.is_set():
-            raise CancelledError
-        return work(job)
-
-    if threads == 1 or len(jobs) == 1 or hasattr(_worker, "stop"):
-        return list(map(run, jobs))
-
-    stop, waiting = Event(), iter(range(len(jobs)))
-    results: list[Any] = [None] * len(jobs)
-
-    def take_jobs() -> None:
-        _worker.stop = stop
-        try:
-            for place in waiting:
-                results[place] = run(jobs[place])
-        except CancelledError:
-            pass  # the failure that set `stop` is raised instead
-        except BaseException:
-            stop.set()
-            raise
-        finally:
-            del _worker.stop
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            others = [pool.submit(take_jobs) for _ in jobs[1:threads]]
-            take_jobs()  # this thread has a core already, while the others must find one
-            for other in others:
-                awaited(other)
-        finally:
-            stop.set()
-    return results

@@ -21,9 +21,11 @@ class Decisions:
     def copy(self) -> "Decisions":
         return deepcopy(self)
 
-    def saw(self, name: str, **figures: float | None) -> None:
+    def record(self, name: str, **figures: float | None) -> None:
         """Record figures under a column's name, or under that of one of its terms."""
-        self.figures.setdefault(name, {}).update({key: float(one) for key, one in figures.items() if one is not None})
+        self.figures.setdefault(name, {}).update(
+            {key: float(value) for key, value in figures.items() if value is not None}
+        )
 
     def drop(self, name: str, reason: str, remedy: str | None = None) -> None:
         self.reasons[name], self.remedies[name] = reason, remedy
@@ -31,11 +33,11 @@ class Decisions:
     def set_aside(self, name: str, code: str, reason: str, remedy: str | None) -> None:
         """Drop a column that cannot be a predictor, with a finding."""
         self.drop(name, reason, remedy)
-        self.find(code, f"{name} is set aside as {reason}.", name, remedy)
+        self.add_finding(code, f"{name} is set aside as {reason}.", name, remedy)
 
-    def find(self, code: str, message: str, column: str | None = None, remedy: str | None = None) -> None:
-        if (found := finding(code, message, column, remedy)) not in self.findings:
-            self.findings.append(found)
+    def add_finding(self, code: str, message: str, column: str | None = None, remedy: str | None = None) -> None:
+        if (new := finding(code, message, column, remedy)) not in self.findings:
+            self.findings.append(new)
 
     def verdicts(self, columns: Iterable[str], kept: Collection[str], spec: Spec) -> tuple[Verdict, ...]:
         def verdict(name: str) -> Verdict:

@@ -13,6 +13,7 @@ from sqlscore.fitting.histograms.profile import Profile, profile
 from sqlscore.model.card import Calibration, Card, ScoreCounts
 from sqlscore.model.findings import finding
 from sqlscore.model.spec import Spec
+from sqlscore.progress import step
 from sqlscore.samples.labels import label
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.score_counts import count_scores
@@ -31,6 +32,7 @@ PARCELS = 10
 MIN_FILLED = 0.25
 
 
+@step("Inferring the rejects' outcomes")
 def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[Sample], Spec], Card]) -> list[Sample]:
     """The accepts, then the rejects as bads and again as goods. No reject is held out, since none has an outcome."""
     known = profile([accepts], spec)
@@ -48,7 +50,7 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
     counts = _counts(declined, card)
     declined = declined.replace(labelled=_before_holdout(declined, spec))
     training = _counts(declined, card) if declined.labelled else counts
-    accepted = {name: _weight(one.counts) for name, one in card.samples.items()}
+    accepted = {name: _weight(figures.counts) for name, figures in card.samples.items()}
     share = spec.reject_share or _weight(counts) / (_weight(counts) + sum(accepted.values()))
     # With part of the accepts held out, the rejects shrink too, and so keep their share of the applicants.
     factor = accepted["train"] * share / (1 - share) / _weight(training)
@@ -99,7 +101,7 @@ def _hard(card: Card, rejects: ScoreCounts, spec: Spec, sql: Any) -> tuple[Sql, 
 def _parcelling(card: Card, rejects: ScoreCounts, spec: Spec, sql: Any) -> tuple[Sql, str]:
     """The bands are the accepts' own deciles, open at both ends, so that none lacks accepts."""
     train = stored_scores(card, "train")
-    totals, bads, weights = (one[train.weights > 0] for one in (train.totals, train.bads, train.weights))
+    totals, bads, weights = (values[train.weights > 0] for values in (train.totals, train.bads, train.weights))
     cuts = cuts_by_share(totals, weights, train.rows, [1] * PARCELS)
     bands = np.less.outer(totals, cuts).sum(axis=1)
     rates = np.minimum(1, spec.uplift * np.bincount(bands, bads) / np.bincount(bands, weights))
@@ -130,7 +132,9 @@ def _with_columns(rejects: Sample, known: Profile, spec: Spec) -> Sample:
     """The rejects with those of the accepts' candidate columns that they really have, read as the accepts' types."""
     plans = {name: plan for name, plan in known.plans.items() if rejects.source.get(name)}
     variables = binned(known.replace(plans=plans), spec)
-    columns = {one.name: column for one, column in zip(variables, rejects.source.inputs(variables), strict=True)}
+    columns = {
+        variable.name: column for variable, column in zip(variables, rejects.source.inputs(variables), strict=True)
+    }
     for name, histogram in count_values([rejects.replace(columns=columns)], list(plans.values())).items():
         if _filled(histogram) < MIN_FILLED * _filled(known.histograms[name]) and not spec.column(name).force:
             del columns[name]
@@ -151,9 +155,8 @@ def _before_holdout(rejects: Sample, spec: Spec) -> Sql | None:
 def _scored(rejects: Sample, card: Card) -> Sample:
     engine = rejects.source.engine
     query = _macros(rejects.source).scored(rejects, card)
-    # DuckDB scans a few columns at a time, and would score the rows each time.
     relation = engine.reusable(query)
-    columns = {name: one.replace(sql=Sql(f"sq_in{at}")) for at, (name, one) in enumerate(rejects.columns.items())}
+    columns = {name: column.replace(sql=Sql(f"sq_in{at}")) for at, (name, column) in enumerate(rejects.columns.items())}
     key = Sql("sq_key") if rejects.key else None
     return Sample(Source(engine, relation, columns), rejects.bad, rejects.rows, columns, key=key)
 

@@ -23,13 +23,16 @@ from sqlscore.model.storage import Model, load
 
 
 def refit(model: Model, data: Any, **options: Any) -> Card:
-    """New WOE, coefficients and points from `data`, on the card's own variables and bins."""
+    """Return a card with new WOE, coefficients and points from `data`, on the variables and bins of `model`.
+
+    `model` is a card or its file. The options overrule those that it was fitted with.
+    """
     card = load(model)
     if any(variable.curve for variable in card.variables):
         raise ModelError("This card's variables are raw, so it has no bins to freeze. Fit it again with its spec.")
     refuse_overwriting(options.get("log_sql"), model)
-    columns = {one.name: _frozen(one, card.spec) for one in card.variables}
-    # How the old file was written, and which of its columns were left out, says nothing of the new one.
+    columns = {variable.name: _frozen(variable, card.spec) for variable in card.variables}
+    # How the old file was written, and which of its columns were left out, says nothing of the new file.
     unread = {name: getattr(Reading(), name) for name in Reading.__struct_fields__}
     spec = card.spec.replace(columns=columns, exclude=(), force=(), only=tuple(columns), max_variables=None, **unread)
     spec = spec.replace(binned_on=card.binned_on, noise_shares=card.noise_shares, keep_signs=True)
@@ -41,19 +44,19 @@ def refit(model: Model, data: Any, **options: Any) -> Card:
     if "train, accepts only" in card.samples and "train, accepts only" not in refitted.samples:
         lost = "The old card was fitted with inferred rejects, and this one on accepts alone, so its pd may be lower."
         refitted = refitted.replace(findings=(*refitted.findings, finding("inferred-rejects", lost)))
-    marks = {one.name: one.hand_set for one in card.variables}
-    variables = tuple(one.replace(hand_set=marks.get(one.name, False)) for one in refitted.variables)
+    marks = {variable.name: variable.hand_set for variable in card.variables}
+    variables = tuple(variable.replace(hand_set=marks.get(variable.name, False)) for variable in refitted.variables)
     return announced(refitted.replace(variables=variables))
 
 
 def _frozen(variable: Variable, spec: Spec) -> ColumnSpec:
     """Special codes and the place of missing values are read from the bins too: a rule might now say otherwise."""
-    if any(one.kind == "range" and one.values for one in variable.bins):
+    if any(bin_.kind == "range" and bin_.values for bin_ in variable.bins):
         raise ModelError(
             f"Variable {variable.name!r} joins a code to a range, which a fit cannot. Give it its own bin."
         )
     column, host = frozen_column(variable, spec.replace(method="woe")), variable.bins[variable.missing_index]
-    special = [one.values for one in variable.bins if one.kind == "special" and one.values]
+    special = [bin_.values for bin_ in variable.bins if bin_.kind == "special" and bin_.values]
     special += [(value,) for value in variable.bins[-1].values]
     if host.kind == "range":
         column = column.replace(missing=1e308 if host.high is None else math.nextafter(host.high, -math.inf))
@@ -63,7 +66,10 @@ def _frozen(variable: Variable, spec: Spec) -> ColumnSpec:
 
 
 def calibrate(model: Model, central_tendency: float | None = None, *, spec: SpecSource = None) -> Card:
-    """The card with pd moved to a central tendency, or with the ratings of a spec. Its points stay."""
+    """Return the card with its mean pd moved to `central_tendency`, or with the `[ratings]` of `spec`.
+
+    Its points stay. It needs no data, since it works from the training counts in the card.
+    """
     card = load(model)
     if card.calibration is None or "train" not in card.samples:
         raise ModelError("This card has no pd or no training counts to calibrate. Import it with a scale and --data.")

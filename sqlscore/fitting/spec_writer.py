@@ -33,9 +33,9 @@ def frozen_column(variable: Variable, spec: Spec) -> ColumnSpec:
         return column.replace(cuts=tuple(variable.cuts), trend=variable.trend)
     # A missing word that joined a group will join it again, by the same rule.
     groups = [
-        tuple(value for value in one.values if not (one.missing and str(value).casefold() in MISSING_WORDS))
-        for one in variable.bins
-        if one.kind == "group"
+        tuple(value for value in bin_.values if not (bin_.missing and str(value).casefold() in MISSING_WORDS))
+        for bin_ in variable.bins
+        if bin_.kind == "group"
     ]
     return column.replace(groups=tuple(filter(None, groups))) if groups else column
 
@@ -54,11 +54,11 @@ def spec_text(spec: Spec, variables: Sequence[Variable], set_aside: Mapping[str,
     columns = tomlkit.table(is_super_table=True)
     for name in (name for name in spec.columns if name in set_aside):
         columns[name] = _settings(spec.columns[name])
-    for variable in sorted(variables, key=lambda one: -(one.iv or 0)):
+    for variable in sorted(variables, key=lambda variable: -(variable.iv or 0)):
         table = tomlkit.table()
         table.add(comment(f"IV {variable.iv:.4f}, {iv_band(variable.iv)}"))
-        for one in (one for one in variable.bins if one.count):
-            table.add(comment(f"{one.count:>12,.0f}  {one.bads / one.count:6.1%} bad  {one.label[:80]}"))
+        for bin_ in (bin_ for bin_ in variable.bins if bin_.count):
+            table.add(comment(f"{bin_.count:>12,.0f}  {bin_.bads / bin_.count:6.1%} bad  {bin_.label[:80]}"))
         table.update(_settings(frozen_column(variable, spec)))
         columns[variable.name] = table
     document["columns"] = columns

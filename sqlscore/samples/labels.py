@@ -9,6 +9,7 @@ from sqlscore.model.card import Outcome
 from sqlscore.model.findings import finding
 from sqlscore.model.spec import Spec
 from sqlscore.model.values import LETTERS, MISSING_WORDS
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.render import UNPARSEABLE
@@ -18,6 +19,7 @@ MAX_LABELS = 100
 MAX_SHOWN_LABELS = 20  # a column with more is unlikely to be a target, and may hold names
 
 
+@step("Counting the target's labels")
 def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
     """Label a typed source by the spec's target. Later data, unlike a fit's, need not hold every label."""
     if spec.target is None:
@@ -28,22 +30,24 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
         raise DataError(f"Target {target.name!r} has type {target.type}. Choose a column of labels, such as 0 and 1.")
     if weight and weight.kind != "number":
         raise DataError(f"Weight {weight.name!r} has type {weight.type}. Choose a numeric column.")
-    found = source.engine.ask("fit/labels", relation=source.relation, target=target, weight=weight, most=MAX_LABELS + 1)
-    if not found:
+    present = source.engine.ask(
+        "fit/labels", relation=source.relation, target=target, weight=weight, most=MAX_LABELS + 1
+    )
+    if not present:
         raise DataError("The data has no rows. Check the file, table or query.")
-    if len(found) > MAX_LABELS:
+    if len(present) > MAX_LABELS:
         raise DataError(f"Target {target.name!r} has over {MAX_LABELS} values. Choose a column of good and bad labels.")
 
-    rows = {value: int(count) for value, count, _, _ in found if value is not None}
+    rows = {value: int(count) for value, count, _, _ in present if value is not None}
     bad, good, indeterminate = _classes(target.name, sorted(rows), spec, fitting)
-    total, used = sum(int(row[1]) for row in found), sum(rows[value] for value in bad + good)
-    unusable = sum(int(count - usable) for value, count, usable, _ in found if value in bad + good)
+    total, used = sum(int(row[1]) for row in present), sum(rows[value] for value in bad + good)
+    unusable = sum(int(count - usable) for value, count, usable, _ in present if value in bad + good)
     if weight and unusable:
         raise DataError(
             f"Weight {weight.name!r} is negative, missing or not a number in {unusable:,} rows. Mend or remove them."
         )
     for name, values in (("bad", bad), ("good", good)):
-        if fitting and not sum(mass for value, _, _, mass in found if value in values):
+        if fitting and not sum(mass for value, _, _, mass in present if value in values):
             cause = f"its {name} rows all weigh 0" if values else f"it has no {name} rows, only {_shown(bad + good)}"
             raise DataError(f"Target {target.name!r} has one class: {cause}. A fit needs both goods and bads.")
 
@@ -54,7 +58,7 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
         notes.append(finding("rows-left-out", f"{unlabelled:,} rows with no target were left out."))
     if len(good) > 1 and not spec.good:
         counts = ", ".join(
-            f"{value_text(value)!r} ({rows[value]:,})" for value in sorted(good, key=lambda one: -rows[one])
+            f"{value_text(value)!r} ({rows[value]:,})" for value in sorted(good, key=lambda value: -rows[value])
         )
         remedy = "Add any that means bad to --bad; --good names the good ones, and leaves the rest out."
         notes.append(
@@ -64,7 +68,9 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
     is_bad = sql.indicator(sql.has_label(target, bad)) if bad else Sql("0")
     meanings: Any = {"bad": bad, "good": good, "indeterminate": indeterminate}
     outcomes = [
-        Outcome(label=value_text(one), meaning=name, rows=rows[one]) for name in meanings for one in meanings[name]
+        Outcome(label=value_text(value), meaning=name, rows=rows[value])
+        for name in meanings
+        for value in meanings[name]
     ]
     return Sample(
         outcomes=tuple(outcomes),
@@ -79,22 +85,22 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
 
 def refuse_new_labels(sample: Sample, known: Sequence[Outcome], spec: Spec) -> None:
     """A label that neither the fit nor the options have explained may as well mean bad as good."""
-    explained = {_meaning(value) for value in (*(one.label for one in known), *spec.bad, *spec.good)}
-    new = [one for one in sample.outcomes if _meaning(one.label) not in explained]
-    rows = sum(one.rows for one in new)
+    explained = {_meaning(value) for value in (*(outcome.label for outcome in known), *spec.bad, *spec.good)}
+    new = [outcome for outcome in sample.outcomes if _meaning(outcome.label) not in explained]
+    rows = sum(outcome.rows for outcome in new)
     if known and new and (spec.bad or spec.good):
         raise DataError(
-            f"Target {spec.target!r} holds {listed(one.label for one in new)} in {rows:,} rows, "
+            f"Target {spec.target!r} holds {listed(outcome.label for outcome in new)} in {rows:,} rows, "
             "which the fit never saw. Say what each label means: give every bad one with --bad, and every good one "
             "with --good. Labels in neither list are then left out."
         )
 
 
-def _classes(target: str, found: list[Any], spec: Spec, fitting: bool) -> tuple[list[Any], list[Any], list[Any]]:
+def _classes(target: str, present: list[Any], spec: Spec, fitting: bool) -> tuple[list[Any], list[Any], list[Any]]:
     """The bad, good and indeterminate labels among those found."""
     bad, good = {_meaning(value) for value in spec.bad}, {_meaning(value) for value in spec.good}
     blanks = {"", UNPARSEABLE, *LETTERS, *MISSING_WORDS} - bad - good
-    labels = {value: _meaning(value) for value in found if _meaning(value) not in blanks}
+    labels = {value: _meaning(value) for value in present if _meaning(value) not in blanks}
     if not labels:
         raise DataError(f"Target {target!r} is empty in every row. Choose the column that holds the outcome.")
     if bad & good:

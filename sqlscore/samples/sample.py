@@ -30,7 +30,6 @@ class Sample(Record, frozen=True):
     identifiers: dict[str, int] = field(default_factory=dict)  # numeric ones, with their numbers of distinct values
     codes: frozenset[str] = frozenset()  # numeric columns that hold categories
     outcomes: tuple[Outcome, ...] = ()
-    memo: dict[Any, Any] | None = None  # what streaming.py has read, shared with the samples derived from this one
 
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.source.engine.ask(template, sample=self, **values)

@@ -9,14 +9,16 @@ import numpy as np
 from sqlscore.errors import DataError, SpecError
 from sqlscore.model.findings import finding
 from sqlscore.model.spec import Spec
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
-from sqlscore.warehouse.dialects import Sql, scratch_name
+from sqlscore.warehouse.dialects import Sql
 
 SLOTS = 1000
 # Identical rows up to this share may stay on one side, which spares a warehouse a sort in every pass.
 SMALL_GROUP = 0.0005
 
 
+@step("Choosing the hold-out")
 def hold_out(sample: Sample, spec: Spec) -> Sample:
     if spec.holdout_column:
         column = sample.source.find(spec.holdout_column)
@@ -60,7 +62,7 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
         if taken.max() == 1:
             raise DataError("The hold-out would take every good or every bad row. Lower it, or give --holdout 0.")
         held = sample.sql.drawn(lot, sample.bad, low, high)
-        drawn.append(sample.replace(held=remembered(held, sample, sample)) if taken.any() else sample)
+        drawn.append(sample.replace(held=held) if taken.any() else sample)
     return drawn
 
 
@@ -95,19 +97,10 @@ def most_repeats(sample: Sample, key: Sql | None) -> int:
 
 def count_by_bucket(sample: Sample, lot: Sql | None, slots: int) -> np.ndarray:
     """The training rows, their weight and their squared weight, by class and lot."""
-    bad, slot, *sums = sample.numbers("fit/lots", lot=lot).reshape(-1, 5).T
+    bad, slot, *sums = sample.numbers("fit/count_by_bucket", lot=lot).reshape(-1, 5).T
     counts = np.zeros((3, 2, slots))
     counts[:, bad.astype(int), slot.astype(int)] = sums
     return counts
-
-
-def remembered(flag: Sql, keys: Sample, sample: Sample) -> Sql:
-    """A 0 or 1 drawn from `keys`, for `sample`. A file keeps it as a bit a row, so that no later scan draws again."""
-    if sample.source.position is None:
-        return flag
-    name = scratch_name()
-    keys.source.engine.rows(keys.sql.remember(name, keys, flag))
-    return keys.sql.recall(name, sample.source.position)
 
 
 def _checked(sample: Sample, rule: str) -> Sample:

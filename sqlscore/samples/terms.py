@@ -9,7 +9,7 @@ from sqlscore.model.records import Record
 
 Knots = Sequence[tuple[float, float]]
 Bounds = tuple[int, int] | None
-Scorer = tuple[Sequence[Variable], Bounds]  # variables whose points add up to a total, and what that is held within
+Scorer = tuple[Sequence[Variable], Bounds]  # a card's variables, and the bounds of their total
 
 
 class Term(Record, frozen=True, eq=False):
@@ -27,4 +27,4 @@ def variables_of(terms: Sequence[Term]) -> list[Variable]:
 
 
 def point_terms(variables: Sequence[Variable]) -> list[Term]:
-    return [Term(one.name, one, np.array(one.points, float), one.curve) for one in variables]
+    return [Term(variable.name, variable, np.array(variable.points, float), variable.curve) for variable in variables]

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from threading import RLock
 from typing import Any
 
 import duckdb
@@ -24,7 +23,6 @@ from sqlscore.warehouse.engine import BATCH_ROWS, DEFAULT_ROW_MEMORY, Column, En
 from sqlscore.warehouse.render import macros
 from sqlscore.warehouse.replacing import check_columns, check_features, replace_rows
 
-SMALL_RESULT = 50_000
 KINDS: dict[str, Any] = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)|BIGNUM": "number",
     r"VARCHAR( COLLATE .*)?|ENUM\(.*\)|UUID": "text",
@@ -48,26 +46,18 @@ class Duck(Engine):
         limit = access.memory_limit and int(_bytes(access.memory_limit) * LIMIT_SHARE)
         self.row_memory = limit or DEFAULT_ROW_MEMORY
         self.threads = access.threads or self.threads
-        self.turn = RLock()
         self.owned = not isinstance(database, duckdb.DuckDBPyConnection)
         self.scratch = scratch_folder()  # made when first needed
         self.temporaries: dict[Sql, Sql] = {}  # by their queries
-        self._worker = ThreadPoolExecutor(1)  # its thread starts when first needed
+        self._worker = ThreadPoolExecutor(1)  # runs each query, so that Ctrl-C can interrupt it
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(self.scratch)}
         config |= {"threads": access.threads} if access.threads else {}
         config |= {"memory_limit": f"{limit}B"} if limit else {}
         if not self.owned:
-            self.connection = database
-        elif database is None and self.threads > 1:  # DuckDB starts while Python looks at the file
-            self._starting = self._worker.submit(_start, config, None, writes)
+            self.connection: duckdb.DuckDBPyConnection = database
         else:
             with self.translating():
                 self.connection = _start(config, database and os.fspath(database), writes)
-
-    @cached_property
-    def connection(self) -> duckdb.DuckDBPyConnection:
-        with self.translating():
-            return self._starting.result()
 
     @property
     def statements(self) -> Any:
@@ -96,15 +86,17 @@ class Duck(Engine):
             raise
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        with self.turn, self.translating():
+        with self.translating():
             self.record(sql)
             return self._interruptibly(lambda: self.connection.execute(str(sql)).fetchall())
 
     def numbers(self, sql: str) -> np.ndarray:
-        with self.turn, self.translating():
+        return np.column_stack([np.ma.filled(column.astype(float), np.nan) for column in self.arrays(sql)])
+
+    def arrays(self, sql: str) -> list[np.ndarray]:
+        with self.translating():
             self.record(sql)
-            columns = self._interruptibly(lambda: self.connection.execute(str(sql)).fetchnumpy())
-        return np.column_stack([np.ma.filled(column.astype(float), np.nan) for column in columns.values()])
+            return list(self._interruptibly(lambda: self.connection.execute(str(sql)).fetchnumpy()).values())
 
     def _interruptibly(self, work: Callable[[], Any]) -> Any:
         """DuckDB may not look for Ctrl-C until a long query ends, so a second thread, where allowed, runs it."""
@@ -130,18 +122,9 @@ class Duck(Engine):
                 raise duckdb.Error(error) from None
 
     def table(self, sql: str) -> "pa.Table":
-        with self.turn, self.translating():
+        with self.translating():
             self.record(sql)
             return self._interruptibly(lambda: self.connection.sql(str(sql)).to_arrow_table())
-
-    def arrays(self, sql: str, rows: int) -> Iterator[list[np.ndarray]]:
-        """A result of about `rows` rows of numbers, none of them NULL, as runs of NumPy columns."""
-        if rows > SMALL_RESULT:  # unlike to_numpy, from_dlpack does not import pandas
-            yield from ([*map(np.from_dlpack, batch.columns)] for batch in self.batches(sql) if len(batch))
-            return
-        self.record(sql)
-        with self.translating():  # a small result spares the import of Arrow
-            yield list(self.connection.execute(str(sql)).fetchnumpy().values())
 
     def describe(self, relation: Sql) -> list[Column]:
         columns = []
@@ -190,10 +173,9 @@ class Duck(Engine):
 
     def reusable(self, query: Sql) -> Sql:
         """The name of a query's result, stored until the engine closes."""
-        with self.turn:
-            if query not in self.temporaries:
-                self.rows(self.statements.create_temporary(name := scratch_name(), query))
-                self.temporaries[query] = name
+        if query not in self.temporaries:
+            self.rows(self.statements.create_temporary(name := scratch_name(), query))
+            self.temporaries[query] = name
         return self.temporaries[query]
 
     def close(self) -> None:

@@ -3,12 +3,12 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TextIO
 
 from sqlscore.lazy import np, pa
 from sqlscore.model.bins import Notation
 from sqlscore.model.records import Record
+from sqlscore.progress import current_step
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.render import macros, render
 
@@ -35,7 +35,6 @@ class Engine(ABC):
     threads = os.cpu_count() or 1
     is_local = False  # whether it runs in this process, so that rows may be read without leaving a server
     row_memory = DEFAULT_ROW_MEMORY  # the bytes of rows that a fit may hold in NumPy
-    turn: AbstractContextManager[Any] = nullcontext()  # where threads share it, held while a result is read
 
     def ask(self, template: str, **values: Any) -> list[tuple[Any, ...]]:
         return self.rows(render(self.dialect, template, **values))
@@ -51,13 +50,17 @@ class Engine(ABC):
         """A query's whole result as rows of floats, with NaN for NULL."""
         return np.array(self.rows(sql), dtype=float)
 
+    def arrays(self, sql: str) -> list["np.ndarray"]:
+        """A query's whole result, as an array for each column."""
+        return [column.to_numpy() for column in self.table(sql).columns]
+
     def reusable(self, query: Sql) -> Sql:
         """A query as a relation that many statements will read. A server gets no write, so it is a subquery there."""
         return Sql(f"({query})")
 
     def record(self, sql: str) -> None:
         if self.log:
-            print(f"{sql};\n", file=self.log, flush=True)
+            print(f"-- Step: {current_step.get()}\n{sql};\n", file=self.log, flush=True)
 
     @abstractmethod
     def rows(self, sql: str) -> list[tuple[Any, ...]]:

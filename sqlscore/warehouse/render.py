@@ -63,5 +63,6 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         zip=zip,
         UNPARSEABLE=UNPARSEABLE,
     )
+    environment.globals["each"] = lambda macro, *lists: list(map(macro, *lists))  # a macro's result for each item
     environment.filters["plain"] = "".join  # Sql as ordinary text again
     return environment

@@ -10,11 +10,11 @@ from scipy.stats import binom, kstest
 import sqlscore
 from sqlscore.fitting.binning.search import binned
 from sqlscore.fitting.binning.woe import bin_counts
+from sqlscore.fitting.estimation.in_sql import InSql
 from sqlscore.fitting.histograms.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
 from sqlscore.fitting.sampling.opening import open_sample
 from sqlscore.model.spec import ENSEMBLES
-from sqlscore.samples.in_sql import InSql
 
 EVERY = [*FAMILIES, *ENSEMBLES]
 SMOTES = ["smote", "borderline-1", "borderline-2", "mwmote"]

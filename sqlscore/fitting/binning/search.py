@@ -57,17 +57,17 @@ class Binner(Record, frozen=True):
     def variable(self) -> Variable:
         """Bins with counts and WOE: ranges or groups, specials, missing, unseen."""
         levels = dict(self.histogram.levels)
-        unparseable = levels.pop(self.plan.unseen_level, np.zeros(3))
+        unlisted = levels.pop(self.plan.unseen_level, np.zeros(3))
         specials = self._listed("special", self._special_groups(), levels)
-        absent = tuple(value for one, counts in specials if not counts[ROWS] for value in one.values)
+        absent = tuple(value for bin_, counts in specials if not counts[ROWS] for value in bin_.values)
         hand_groups = self._listed("group", self.wanted.groups or (), levels)
         missing = self._missing(levels)
         if self.wanted.closed:
-            unparseable = unparseable + total(levels.pop(level) for level in list(levels))
+            unlisted = unlisted + total(levels.pop(level) for level in list(levels))
         main, trend = self._groups(levels, hand_groups) if self.plan.categorical else self._ranges()
         counted = self._with_missing(main, [pair for pair in specials if pair[1][ROWS]], missing)
-        unseen = Bin(kind="unseen", values=absent, missing=not any(one.missing for one, _ in counted))
-        bins, counts = zip(*counted, (unseen, unparseable), strict=True)
+        unseen = Bin(kind="unseen", values=absent, missing=not any(bin_.missing for bin_, _ in counted))
+        bins, counts = zip(*counted, (unseen, unlisted), strict=True)
 
         hand_set = self.wanted.cuts is not None or self.wanted.groups is not None
         kind: Any = self.plan.kind
@@ -80,13 +80,13 @@ class Binner(Record, frozen=True):
             reason=self.wanted.reason,
             notation=self.plan.notation,
         )
-        if unparseable[ROWS] and self.plan.categorical and not self.wanted.closed:
-            self._note(f"categories too rare to name score as unseen, in {counted_rows(int(unparseable[ROWS]), 'row')}")
+        if unlisted[ROWS] and self.plan.categorical and not self.wanted.closed:
+            self._note(f"categories too rare to name score as unseen, in {counted_rows(int(unlisted[ROWS]), 'row')}")
         unused = ["trend", "max_bins", "min_share"] if self.is_raw and not self.plan.categorical else []
         unused += ["indicator", "ideal", "scores"] if self.spec.method != "fisher" else []
         if unused := [key for key in unused if getattr(self.wanted, key) not in (None, "auto")]:
             self._note(f"method {self.spec.method} makes no use of its {' or '.join(unused)}")
-        if empty := [one.label for one, own in main if not own[ROWS]]:
+        if empty := [bin_.label for bin_, counts in main if not counts[ROWS]]:
             self._note(f"no training row is in {listed(empty)}, whose points so rest on no evidence")
         return with_evidence(with_counts(variable, np.array(counts)), self.spec)
 
@@ -96,7 +96,9 @@ class Binner(Record, frozen=True):
         return round(float(shrunk_rate(goods, bads, self.prior)), 10)
 
     def _note(self, text: str) -> None:
-        self.decisions.find("binning", f"{self.plan.name}: {text}{'' if text.endswith('?') else '.'}", self.plan.name)
+        self.decisions.add_finding(
+            "binning", f"{self.plan.name}: {text}{'' if text.endswith('?') else '.'}", self.plan.name
+        )
 
     def _special_groups(self) -> Iterable[Sequence[Any]]:
         """The spec's groups, then each other code alone."""
@@ -137,20 +139,22 @@ class Binner(Record, frozen=True):
         return Bin(kind="missing", values=tuple(words), missing=True), counts + self.histogram.missing
 
     def _with_missing(self, main: Counted, specials: Counted, missing: tuple[Bin, np.ndarray]) -> Counted:
-        rule, (own, counts) = self.wanted.missing, missing
+        rule, (missing_bin, counts) = self.wanted.missing, missing
         if rule == "own" or not main or (rule == "nearest" and not counts[ROWS]):
-            return main + specials + [missing] * bool(counts[ROWS])
+            return main + specials + ([missing] if counts[ROWS] else [])
         counted = main + specials
-        rates = np.array([self._rate(own) for _, own in main])
+        rates = np.array([self._rate(sums) for _, sums in main])
         if rule == "riskiest":
             place = int(rates.argmax())
         elif rule == "nearest":
             place = int(np.abs(rates - self._rate(counts)).argmin())
         else:
             value = typed_value(rule, self.plan)
-            holders = [index for index, (one, _) in enumerate(counted) if value in one.values]
+            holders = [index for index, (bin_, _) in enumerate(counted) if value in bin_.values]
             holders += [
-                i for i, (one, _) in enumerate(main) if one.kind == "range" and (one.high is None or value < one.high)
+                i
+                for i, (bin_, _) in enumerate(main)
+                if bin_.kind == "range" and (bin_.high is None or value < bin_.high)
             ]
             if not holders:
                 raise SpecError(
@@ -163,7 +167,7 @@ class Binner(Record, frozen=True):
             raise SpecError(
                 f"Column {self.plan.name!r} is raw under this method, so missing cannot join a range. Give it cuts."
             )
-        counted[place] = (host.replace(missing=True, values=host.values + own.values), held + counts)
+        counted[place] = (host.replace(missing=True, values=host.values + missing_bin.values), held + counts)
         return counted
 
     def _ranges(self) -> tuple[Counted, Any]:
@@ -194,19 +198,19 @@ class Binner(Record, frozen=True):
         if self.spec.goes_by_evidence:
             frequent = sorted_categories(self.histogram)
         else:
-            least = max(RARE_ROWS, RARE_SHARE * self.histogram.total[ROWS])
-            frequent = {level for level, counts in levels.items() if counts[ROWS] >= least}
+            min_rows = max(RARE_ROWS, RARE_SHARE * self.histogram.total[ROWS])
+            frequent = {level for level, counts in levels.items() if counts[ROWS] >= min_rows}
         keeps_all = self.wanted.scores is not None or (self.is_raw and self.wanted.force) or self.wanted.min_share == 0
         rare = [] if keeps_all else [level for level in levels if level not in frequent]
-        pools = [[level] for level in sorted(levels.keys() - rare)] + [rare] * bool(rare)
+        pools = [[level] for level in sorted(levels.keys() - rare)] + ([rare] if rare else [])
         pooled = [(pool, total(levels[level] for level in pool)) for pool in pools]
         if pooled and not (self.is_raw and (keeps_all or len(pooled) <= self._max_bins)):
             pooled.sort(key=lambda pair: self._rate(pair[1]))
-            counts = np.array([own for _, own in pooled])
+            counts = np.array([sums for _, sums in pooled])
             starts, _ = self._merge(counts, np.zeros(len(counts)), "ascending", len(hand_groups))
             merged = (pooled[start:end] for start, end in pairwise([*starts, len(pooled)]))
-            pooled = [([v for pool, _ in run for v in pool], total(own for _, own in run)) for run in merged]
-        return hand_groups + [(Bin(kind="group", values=tuple(sorted(pool))), own) for pool, own in pooled], "none"
+            pooled = [([v for pool, _ in run for v in pool], total(sums for _, sums in run)) for run in merged]
+        return hand_groups + [(Bin(kind="group", values=tuple(sorted(pool))), sums) for pool, sums in pooled], "none"
 
     @property
     def _max_bins(self) -> int:
@@ -222,27 +226,27 @@ class Binner(Record, frozen=True):
             return [0], "none"
         rows = self.histogram.total[ROWS]
         asked = self.wanted.min_share if self.wanted.min_share is not None else self.spec.min_share
-        least = (
+        min_rows = (
             asked * rows if asked is not None else max(self.spec.setting("min_share") * rows, min(MIN_ROWS, rows / 20))
         )
         prebins = cutting.prebin_starts(counts, roundness, max(cutting.PREBINS, min(self._max_bins, 100)))
         merged = np.add.reduceat(counts, prebins) / self.histogram.row_weight
-        most = max(self._max_bins - taken, 1)
-        starts, found = best_merge(
+        max_bins = max(self._max_bins - taken, 1)
+        starts, shape = best_merge(
             merged[:, GOODS],
             merged[:, BADS],
             trend=trend,
-            min_count=least,
+            min_count=min_rows,
             sizes=None if asked is None else rows * self.histogram.shares(np.add.reduceat(counts, prebins)),
             turn_penalty=SEARCHED_TURN if self.spec.goes_by_evidence else TURN_PENALTY,
             min_rare=MIN_RARE if self.spec.goes_by_evidence and asked is None else np.inf,
-            max_bins=most,
+            max_bins=max_bins,
             min_gain=self.spec.setting("min_gain"),
             prior=self.prior,
         )
         if len(starts) == 1 and len(prebins) > 1 and not self.plan.categorical and trend not in ("auto", "none"):
             self._note(f"the demanded {trend} trend leaves one bin, since the bad rate does not follow it")
-        return prebins[starts], found
+        return prebins[starts], shape
 
     def _hand_trend(self, counts: np.ndarray) -> str:
         """The trend of hand-set ranges. Cuts overrule a trend or a least share that they break, with a note."""
@@ -250,13 +254,13 @@ class Binner(Record, frozen=True):
         signs = np.sign(np.diff(filled[:, BADS] / weight(filled)))
         signs = signs[signs != 0]
         turns = tuple(signs[np.r_[True, np.diff(signs) != 0][: len(signs)]])
-        found = {(1,): "ascending", (-1,): "descending", (1, -1): "peak", (-1, 1): "valley"}.get(turns, "none")
+        shape = {(1,): "ascending", (-1,): "descending", (1, -1): "peak", (-1, 1): "valley"}.get(turns, "none")
         wanted = self.wanted.trend
-        if wanted not in ("auto", "none", found) and turns and not (len(turns) == 1 and wanted in ("peak", "valley")):
+        if wanted not in ("auto", "none", shape) and turns and not (len(turns) == 1 and wanted in ("peak", "valley")):
             self._note(f"its cuts are kept, though their bad rates do not follow the {wanted} trend")
         if (weight(counts) < (self.wanted.min_share or 0) * weight(self.histogram.total)).any():
             self._note("its cuts are kept, though a bin is under min_share")
-        return found if wanted == "auto" else wanted
+        return shape if wanted == "auto" else wanted
 
 
 def sorted_categories(histogram: Histogram) -> set[Any]:

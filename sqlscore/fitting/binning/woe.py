@@ -6,7 +6,7 @@ import numpy as np
 
 from sqlscore.model.bins import Variable
 from sqlscore.model.spec import Spec
-from sqlscore.samples.in_sql import InSql
+from sqlscore.samples.bin_counts import count_bins
 from sqlscore.samples.sample import Sample
 from sqlscore.stats.histogram import BADS, GOODS, ROWS, weight
 from sqlscore.stats.woe import divergence, woe
@@ -19,12 +19,12 @@ def with_counts(variable: Variable, counts: np.ndarray) -> Variable:
 
 def recounted(samples: Sequence[Sample], variables: Sequence[Variable]) -> list[Variable]:
     """The variables with the counts of these samples' training rows in their bins."""
-    counted = zip(variables, *(InSql(sample).count_bins(variables) for sample in samples), strict=True)
+    counted = zip(variables, *(count_bins(sample, variables) for sample in samples), strict=True)
     return [with_counts(variable, np.sum(counts, axis=0)) for variable, *counts in counted]
 
 
 def bin_counts(variable: Variable) -> np.ndarray:
-    return np.array([(one.rows, one.goods, one.bads) for one in variable.bins])
+    return np.array([(bin_.rows, bin_.goods, bin_.bads) for bin_ in variable.bins])
 
 
 def half_row(counts: np.ndarray) -> float:

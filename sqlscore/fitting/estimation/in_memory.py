@@ -1,59 +1,84 @@
-"""The sums of InSql from rows in NumPy, which saves a scan a pass."""
+"""The sums of `InSql`, from rows that a local engine hands to NumPy once. That saves a scan in each Newton pass."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
-from itertools import islice
 from operator import add
-from typing import Any
 
 import numpy as np
 
-from sqlscore.fitting.estimation.blocks import Block, Blocks
-from sqlscore.model.bins import Variable
-from sqlscore.model.records import Record
-from sqlscore.samples.terms import Term
+from sqlscore.samples.sample import Sample
+from sqlscore.samples.terms import Term, variables_of
 from sqlscore.stats.logit import Sums, residuals, row_sums
-from sqlscore.threads import mapped
+from sqlscore.warehouse.render import render
 
-BLOCKS_AT_ONCE = 64
+BLOCK_ROWS = 16_384  # few enough for a block's terms to stay in the processor's cache
 
 
-class InMemory(Record, frozen=True):
-    blocks: Blocks
-    threads: int
+class InMemory:
+    """Holds each training row's bin numbers, and its value of each term that has a curve. SQL computes both."""
 
-    def each(self, work: Callable[[Block], Any], held_too: bool = False) -> Iterator[Any]:
-        """`work` on every training block, on all threads, in a fixed order."""
-        blocks = (block for block in self.blocks() if held_too or not block.held)
-        while some := list(islice(blocks, max(BLOCKS_AT_ONCE, 4 * self.threads))):
-            yield from mapped(work, some, self.threads)
+    def __init__(self, sample: Sample, terms: Sequence[Term]) -> None:
+        engine, curved = sample.source.engine, [term for term in terms if term.curve]
+        binned = variables_of([term for term in terms if not term.curve])
+        query = render(
+            engine.dialect,
+            "fit/bin_numbers",
+            sample=sample,
+            variables=variables_of(terms),
+            binned=binned,
+            curved=curved,
+        )
+        self.bad, self.weight, *columns = engine.arrays(query)
+        self.bin_numbers = dict(zip((variable.name for variable in binned), columns, strict=False))
+        self.curves = dict(zip((term.name for term in curved), columns[len(binned) :], strict=True))
+        self.threads = engine.threads
+
+    @staticmethod
+    def can_hold(sample: Sample, terms: Sequence[Term]) -> bool:
+        engine = sample.source.engine
+        row_bytes = 9 + len(variables_of(terms)) + 8 * sum(bool(term.curve) for term in terms)
+        return engine.is_local and row_bytes * sample.rows <= engine.row_memory
 
     def sums(self, terms: Sequence[Term], beta: np.ndarray | None) -> Sums:
-        def block_sums(block: Block) -> Sums:
-            x = np.empty((size, len(block.bad)))
-            x[0] = 1
-            for row, term in zip(x[1:], terms, strict=True):
-                block.read(term, row)
-            return row_sums(x, block.bad.astype(float), block.weight.astype(float), beta)
+        def block_sums(rows: slice) -> Sums:
+            bad = self.bad[rows].astype(float)
+            design = np.ones((len(terms) + 1, len(bad)))
+            for place, term in enumerate(terms, start=1):
+                design[place] = self._values(term, rows)
+            return row_sums(design, bad, self.weight[rows].astype(float), beta)
 
-        size = len(terms) + 1
-        return reduce(add, self.each(block_sums), Sums(0, np.zeros(size), np.zeros((size, size))))
+        return self._summed(block_sums)
 
     def bin_sums(self, terms: Sequence[Term], intercept: float) -> Sums:
-        def block_sums(block: Block) -> Sums:
-            codes = [(block.codes[term.variable.name].astype(np.intp), term.values) for term in terms]
-            log_odds = sum((values.take(own, mode="wrap") for own, values in codes), np.full(len(block.bad), intercept))
-            likelihood, *parts = residuals(log_odds, block.bad.astype(float), block.weight.astype(float))
-            gradient, hessian = (
-                np.concatenate([[part.sum()], *(np.bincount(own, part, len(values)) for own, values in codes)])
-                for part in parts
+        def block_sums(rows: slice) -> Sums:
+            bins = [self.bin_numbers[term.variable.name][rows].astype(np.intp) for term in terms]
+            log_odds = intercept + reduce(
+                add, (term.values[numbers] for term, numbers in zip(terms, bins, strict=True))
             )
-            return Sums(likelihood, gradient, hessian)
+            likelihood, gradient, hessian = residuals(
+                log_odds, self.bad[rows].astype(float), self.weight[rows].astype(float)
+            )
 
-        nothing = np.zeros(1 + sum(len(term.values) for term in terms))
-        return reduce(add, self.each(block_sums), Sums(0, nothing, nothing))
+            def by_bin(values: np.ndarray) -> np.ndarray:
+                sums = (
+                    np.bincount(numbers, values, len(term.values)) for term, numbers in zip(terms, bins, strict=True)
+                )
+                return np.concatenate([[values.sum()], *sums])
 
-    def count_bins(self, variables: Sequence[Variable]) -> list[np.ndarray]:
-        ends = np.cumsum([len(one.bins) for one in variables])
-        tables = self.each(lambda block: np.vstack([*map(block.counts, variables)]))
-        return np.split(sum(tables, np.zeros((ends[-1], 3))), ends[:-1])
+            return Sums(likelihood, by_bin(gradient), by_bin(hessian))
+
+        return self._summed(block_sums)
+
+    def _values(self, term: Term, rows: slice) -> np.ndarray:
+        if term.curve:
+            return self.curves[term.name][rows]
+        return term.values.take(self.bin_numbers[term.variable.name][rows])
+
+    def _summed(self, block_sums: Callable[[slice], Sums]) -> Sums:
+        """The blocks are added in a fixed order, so the number of threads does not change the result."""
+        blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, max(len(self.bad), 1), BLOCK_ROWS)]
+        if self.threads == 1 or len(blocks) == 1:
+            return reduce(add, map(block_sums, blocks))
+        with ThreadPoolExecutor(self.threads) as pool:
+            return reduce(add, pool.map(block_sums, blocks))

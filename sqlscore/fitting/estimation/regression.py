@@ -20,11 +20,11 @@ SEPARATION_RIDGE = 0.1
 
 
 class Regression:
-    """Terms, their moments and their logit. Dropping terms keeps the three in step, and reads no row."""
+    """A logit's terms, with their cross-products and coefficients. Dropping a term updates both without a scan."""
 
     def __init__(self, training: Training, terms: Sequence[Term]) -> None:
         self.terms, self.spec, self.decisions = list(terms), training.spec, training.decisions
-        self.design, self.ridge = Design.of(training.samples, terms, training.synthetic), self.spec.setting("ridge")
+        self.design, self.ridge = Design.of(training.samples, terms), self.spec.setting("ridge")
         self.moments = self.design.sums(terms)
         self.logit = Logit(np.zeros(len(terms) + 1), np.eye(len(terms) + 1))
 
@@ -42,17 +42,21 @@ class Regression:
         self.logit = first_guess(self.moments, self._penalty)
 
     def estimate(self, rough: bool = False) -> None:
-        """Newton's method from the present coefficients. With more rows a pass costs more, and a step errs less."""
+        """Newton's method from the present coefficients. `rough` stops early, where the result only guides selection."""
         log.info("Estimating %d coefficients", len(self.terms))
-        log_odds = min(1e-8 * self.design.rows, 5e-3) * (50 if rough else 1)  # that a last step may move a term by
+        # Stop once a step moves no term by more than this. A large table stops sooner: its passes cost more, and
+        # its last step lands closer to the maximum.
+        log_odds = min(1e-8 * self.design.rows, 5e-3) * (50 if rough else 1)
         tolerance = log_odds * np.sqrt(self.moments.hessian[0, 0] / self.moments.hessian.diagonal())
         self.logit = newton(partial(self.design.sums, self.terms), self.logit.beta, self._penalty, tolerance)
-        wild = [term.name for term, error in zip(self.terms, self.logit.std_errors[1:], strict=True) if error > 1e3]
-        if (wild or not self.logit.converged) and self.ridge < SEPARATION_RIDGE:
-            wild = wild or [self.terms[int(np.abs(self.logit.beta[1:]).argmax())].name]
-            self.decisions.find(
+        unbounded = [
+            term.name for term, error in zip(self.terms, self.logit.std_errors[1:], strict=True) if error > 1e3
+        ]
+        if (unbounded or not self.logit.converged) and self.ridge < SEPARATION_RIDGE:
+            unbounded = unbounded or [self.terms[int(np.abs(self.logit.beta[1:]).argmax())].name]
+            self.decisions.add_finding(
                 "separation",
-                f"Separation: {', '.join(wild[:5])} can part goods from bads perfectly, so maximum likelihood has no "
+                f"Separation: {', '.join(unbounded[:5])} can part goods from bads perfectly, so maximum likelihood has no "
                 f"answer. A ridge of {SEPARATION_RIDGE} keeps the coefficients finite.",
             )
             self.ridge = SEPARATION_RIDGE
@@ -61,19 +65,19 @@ class Regression:
 
     def select(self, signed: bool) -> None:
         """Drop weak terms, those beyond the cap and, if `signed`, those with a positive coefficient; then estimate."""
-        most = self.spec.setting("max_variables")
+        max_variables = self.spec.setting("max_variables")
         forced = {term.variable.name for term in self.terms if self.is_forced(term)}
         if len(forced) > (self.spec.max_variables or np.inf):
-            raise SpecError(f"{len(forced)} columns are forced, more than max_variables = {most}. Raise that.")
+            raise SpecError(f"{len(forced)} columns are forced, more than max_variables = {max_variables}. Raise that.")
         everything = list(range(len(self.terms)))
         if not self.spec.stepwise:
-            self.keep(self.eliminate(everything, most + SPARE_VARIABLES, 1.0, signed=False))
+            self.keep(self.eliminate(everything, max_variables + SPARE_VARIABLES, 1.0, signed=False))
         self.estimate(rough=True)
         if self.spec.stepwise:
-            self.keep(self._stepwise(most, signed))
+            self.keep(self._stepwise(max_variables, signed))
         exact = False
         while True:
-            kept = self.eliminate(list(range(len(self.terms))), most, self.spec.setting("max_p"), signed)
+            kept = self.eliminate(list(range(len(self.terms))), max_variables, self.spec.setting("max_p"), signed)
             if exact and len(kept) == len(self.terms):
                 self.record_overlap()
                 return
@@ -85,16 +89,16 @@ class Regression:
         """Each term's highest correlation with another, and its VIF, among the terms that are left."""
         matrix = correlation(self.moments)
         for term, row, vif in zip(self.terms, matrix - np.eye(len(matrix)), variance_inflation(matrix), strict=True):
-            self.decisions.saw(term.name, correlation=row[np.abs(row).argmax()], vif=vif)
+            self.decisions.record(term.name, correlation=row[np.abs(row).argmax()], vif=vif)
 
-    def eliminate(self, kept: list[int], most: int, max_p: float, signed: bool) -> list[int]:
-        """Backward elimination on the logit's quadratic shape, one term or variable at a time."""
+    def eliminate(self, kept: list[int], max_variables: int, max_p: float, signed: bool) -> list[int]:
+        """Backward elimination, one term or variable at a time. It uses the Hessian, so it reads no row."""
         while kept:
             logit = self.logit.of(_places(kept))
             wald = dict(zip(kept, np.round(logit.wald[1:], 6), strict=True))
             strength: dict[str, float] = defaultdict(float)
             for index in kept:
-                self.decisions.saw(self.terms[index].name, wald=wald[index], p_value=p_value(wald[index]))
+                self.decisions.record(self.terms[index].name, wald=wald[index], p_value=p_value(wald[index]))
                 strength[self.terms[index].variable.name] += wald[index]
             free = sorted(
                 (index for index in kept[::-1] if not self.is_forced(self.terms[index])), key=wald.__getitem__
@@ -102,45 +106,47 @@ class Regression:
             wrong = [index for index in free if signed and logit.beta[1 + kept.index(index)] > 0]
             if wrong:
                 beta = logit.beta[1 + kept.index(wrong[-1])]
-                going, reason = wrong[-1:], f"wrong sign: coefficient {beta:+.3f} beside the other variables"
+                dropped, reason = wrong[-1:], f"wrong sign: coefficient {beta:+.3f} beside the other variables"
             elif free and p_value(wald[free[0]]) > max_p:
-                going, reason = free[:1], f"p-value {p_value(wald[free[0]]):.3f} is over {max_p:g}"
-            elif free and len(strength) > most:
+                dropped, reason = free[:1], f"p-value {p_value(wald[free[0]]):.3f} is over {max_p:g}"
+            elif free and len(strength) > max_variables:
                 name = min((self.terms[index].variable.name for index in free), key=strength.__getitem__)
-                going = [index for index in free if self.terms[index].variable.name == name]
+                dropped = [index for index in free if self.terms[index].variable.name == name]
                 cap = self.spec.setting("max_variables")
                 reason = f"Wald {strength[name]:.1f} is too weak for the cap of {cap} variables"
             else:
                 break
-            for index in going:
+            for index in dropped:
                 self.decisions.drop(self.terms[index].name, reason)
-            kept = [index for index in kept if index not in going]
+            kept = [index for index in kept if index not in dropped]
         return kept
 
-    def _stepwise(self, most: int, signed: bool) -> list[int]:
+    def _stepwise(self, max_variables: int, signed: bool) -> list[int]:
         """Add the strongest term that qualifies, drop any that then fail, and go on until nothing new comes of it."""
         kept = [index for index, term in enumerate(self.terms) if self.is_forced(term)]
         tried, max_p = set(), self.spec.setting("max_p")
         while frozenset(kept) not in tried:
             tried.add(frozenset(kept))
-            offers: dict[int, float] = {}
+            candidates: dict[int, float] = {}
             for index in (index for index in range(len(self.terms)) if index not in kept):
                 logit, term = self.logit.of(_places([*kept, index])), self.terms[index]
                 wald, room = (
                     round(logit.wald[-1], 6),
-                    len({self.terms[one].variable.name for one in [*kept, index]}) <= most,
+                    len({self.terms[place].variable.name for place in [*kept, index]}) <= max_variables,
                 )
-                self.decisions.saw(term.name, wald=wald, p_value=p_value(wald))
+                self.decisions.record(term.name, wald=wald, p_value=p_value(wald))
                 if signed and logit.beta[-1] > 0:
                     cause = f"wrong sign, coefficient {logit.beta[-1]:+.3f}"
                 elif p_value(wald) > max_p:
                     cause = f"p-value {p_value(wald):.3f} is over {max_p:g}"
                 else:
-                    cause = f"Wald {wald:.1f} is too weak for the cap of {most} variables"
-                    offers |= {index: wald} if room else {}
+                    cause = f"Wald {wald:.1f} is too weak for the cap of {max_variables} variables"
+                    candidates |= {index: wald} if room else {}
                 self.decisions.drop(term.name, f"not taken stepwise: {cause}")
-            if offers:
-                kept = self.eliminate(sorted([*kept, max(offers, key=offers.__getitem__)]), most, max_p, signed)
+            if candidates:
+                kept = self.eliminate(
+                    sorted([*kept, max(candidates, key=candidates.__getitem__)]), max_variables, max_p, signed
+                )
         return kept
 
     @property

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Plan(Record, frozen=True):
     notation: Notation = Notation()
     named: tuple[float | str, ...] = ()  # levels that are fetched however rare they are
     max_levels: int = MAX_LEVELS
-    min_level_rows: int = 0  # on average, or the column is an identifier; 0 where the spec vouches for it
+    min_level_rows: int = 0  # on average, or the column is an identifier; 0 if the user set its type
 
     @property
     def unseen_level(self) -> float | str:
@@ -53,7 +53,7 @@ class Plan(Record, frozen=True):
         return UNPARSEABLE if self.kind == "number" else UNNAMED_TEXT
 
     def naming(self, histogram: Histogram) -> "Plan":
-        """The plan for other rows, among which a level of this histogram may be rare."""
+        """The plan with this histogram's levels named, so that they are fetched from other rows where they are rare."""
         levels = (level for level in histogram.levels if self.categorical and level != self.unseen_level)
         return self.replace(named=tuple(dict.fromkeys([*self.named, *levels])))
 
@@ -68,17 +68,26 @@ class Plan(Record, frozen=True):
         return bool(self.codes or self.cuts or self.windows)
 
 
+class Scan(NamedTuple):
+    """Some of a query's columns, which a columnar engine reads together."""
+
+    first: int  # the column number of the first
+    plans: list[Plan]
+
+
 def count_values(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, Histogram]:
     """A histogram a column, from the training rows: one scan for numbers and one for text."""
-    samples, found = [sample.with_decimals() for sample in samples], dict[str, Histogram]()
+    samples, counted = [sample.with_decimals() for sample in samples], dict[str, Histogram]()
     for numeric in (False, True):
         group = [plan for plan in plans if plan.categorical and (plan.kind == "number") == numeric]
-        found |= _count_levels(samples, group)
+        counted |= _count_levels(samples, group)
         if len(samples) > 1:  # a level may be rare in one sample, and named in another
-            partial = [plan.naming(found[plan.name]) for plan in group if plan.unseen_level in found[plan.name].levels]
-            found |= _count_levels(samples, partial)
-    found |= _count_numbers(samples, [plan for plan in plans if not plan.categorical], finer=False)
-    return {plan.name: found[plan.name] for plan in plans}
+            partial = [
+                plan.naming(counted[plan.name]) for plan in group if plan.unseen_level in counted[plan.name].levels
+            ]
+            counted |= _count_levels(samples, partial)
+    counted |= _count_numbers(samples, [plan for plan in plans if not plan.categorical], finer=False)
+    return {plan.name: counted[plan.name] for plan in plans}
 
 
 def refined(
@@ -88,47 +97,58 @@ def refined(
     samples, plans, histograms = [sample.with_decimals() for sample in samples], dict(plans), dict(histograms)
     for _ in range(REFINEMENTS):
         heavy = {name: _is_heavy(histograms[name]) for name, plan in plans.items() if not plan.cuts}
-        finer = [plans[n].replace(windows=_windows(histograms[n], own)) for n, own in heavy.items() if own.any()]
-        found = _count_numbers(samples, finer, finer=True)
+        finer = [
+            plans[n].replace(windows=_windows(histograms[n], is_heavy))
+            for n, is_heavy in heavy.items()
+            if is_heavy.any()
+        ]
+        counted = _count_numbers(samples, finer, finer=True)
         for plan in finer:
-            histograms[plan.name] = histograms[plan.name].without(heavy[plan.name]) + found[plan.name]
+            histograms[plan.name] = histograms[plan.name].without(heavy[plan.name]) + counted[plan.name]
             plans[plan.name] = plan.replace(windows=plan.windows + plans[plan.name].windows)
     return plans, histograms
 
 
 def _count_levels(samples: Sequence[Sample], plans: Sequence[Plan]) -> dict[str, Histogram]:
-    found: dict[str, list[Any]] = {plan.name: [] for plan in plans}
-    for sample, scans, names in _queries(samples, plans):
-        for row in sample.ask("fit/count_levels", scans=scans, limits=LIMITS, words=("", *MISSING_WORDS)):
-            found[names[int(row[0])]].append(row[1:])
-    return {plan.name: _levels(plan, found[plan.name]) for plan in plans}
+    rows: dict[str, list[Any]] = {plan.name: [] for plan in plans}
+    for sample in samples:
+        for batch in _batches(sample, plans):
+            inputs = {"plans": batch, "scans": _scans(batch), "limits": LIMITS, "words": ("", *MISSING_WORDS)}
+            for column, *row in sample.ask("fit/count_levels", **inputs):
+                rows[batch[int(column)].name].append(row)
+    return {plan.name: _levels(plan, rows[plan.name]) for plan in plans}
 
 
 def _count_numbers(samples: Sequence[Sample], plans: Sequence[Plan], finer: bool) -> dict[str, Histogram]:
-    found: dict[str, list[np.ndarray]] = {plan.name: [] for plan in plans}
-    for sample, scans, names in _queries(samples, plans):
-        table = sample.numbers("fit/count_numbers", scans=scans, finer=finer).reshape(-1, 6)
-        for place, name in enumerate(names):
-            found[name].append(table[table[:, 0] == place, 1:])
-    return {plan.name: _buckets(plan, np.concatenate(found[plan.name])) for plan in plans}
-
-
-def _queries(samples: Sequence[Sample], plans: Sequence[Plan]) -> Iterator[tuple[Sample, list[list[Plan]], list[str]]]:
-    """Each query's sample and scans, and the names of the columns that it numbers."""
+    tables: dict[str, list[np.ndarray]] = {plan.name: [] for plan in plans}
     for sample in samples:
-        for scans in _scans(sample, sorted(plans, key=lambda plan: plan.integer)):
-            yield sample, scans, [plan.name for scan in scans for plan in scan]
+        for batch in _batches(sample, plans):
+            table = _ask_for_buckets(sample, batch, finer).reshape(-1, 6)
+            for column, plan in enumerate(batch):
+                tables[plan.name].append(table[table[:, 0] == column, 1:])
+    return {plan.name: _buckets(plan, np.concatenate(tables[plan.name])) for plan in plans}
 
 
-def _scans(sample: Sample, plans: list[Plan]) -> list[list[list[Plan]]]:
-    """The plans of each scan of each query."""
-    if not (engine := sample.source.engine).is_local:
-        return [[scan] for scan in in_batches(plans, COLUMNS_PER_QUERY)]
-    # A column that is grouped by value may turn out to be an identifier, with a group for every row.
+def _ask_for_buckets(sample: Sample, plans: list[Plan], finer: bool) -> np.ndarray:
+    if sample.source.engine.dialect["columnar"]:
+        return sample.numbers("fit/count_numbers_by_column", scans=_scans(plans), finer=finer)
+    fractional, zoned = sum(not plan.integer for plan in plans), any(plan.is_zoned for plan in plans)
+    return sample.numbers("fit/count_numbers", plans=plans, fractional=fractional, zoned=zoned, finer=finer)
+
+
+def _batches(sample: Sample, plans: Sequence[Plan]) -> list[list[Plan]]:
+    """The plans of each query, with integers last."""
+    engine, plans = sample.source.engine, sorted(plans, key=lambda plan: plan.integer)
+    if not engine.is_local:
+        return in_batches(plans, COLUMNS_PER_QUERY)
+    # A column that is grouped by value may have a group for every row, so only as many go together as memory allows.
     room = max(1, engine.row_memory // (BYTES_PER_GROUP * max(sample.rows, 1)))
     risky = [plan for plan in plans if (plan.integer or plan.categorical) and room < COLUMNS_AT_ONCE]
-    batches = in_batches([plan for plan in plans if plan not in risky], COLUMNS_AT_ONCE) + in_batches(risky, room)
-    return [in_batches(batch, COLUMNS_PER_SCAN) for batch in batches]
+    return in_batches([plan for plan in plans if plan not in risky], COLUMNS_AT_ONCE) + in_batches(risky, room)
+
+
+def _scans(plans: list[Plan]) -> list[Scan]:
+    return [Scan(first, plans[first : first + COLUMNS_PER_SCAN]) for first in range(0, len(plans), COLUMNS_PER_SCAN)]
 
 
 def _levels(plan: Plan, rows: list[Any]) -> Histogram:

@@ -14,15 +14,15 @@ MAX_SEGMENTS, COMMON_SHARE = 100, 0.02
 
 
 def common_values(plans: Mapping[str, Plan], histograms: Mapping[str, Histogram]) -> CommonValues:
-    """Of the columns by which a batch might be selected, whether or not they are on the card."""
+    """The common values of each column that a batch might be filtered by, whether or not it is on the card."""
     common = {}
     for name, histogram in histograms.items():
         rows = dict(zip(histogram.low.tolist(), histogram.counts[:, ROWS].tolist(), strict=True))
         rows |= {level: counts[ROWS] for level, counts in histogram.levels.items() if level != plans[name].unseen_level}
         if 1 < len(rows) <= MAX_SEGMENTS and (histogram.low == histogram.high).all():
-            least = max(COMMON_SHARE * histogram.total[ROWS], LIMITS["rare_rows"])
+            min_rows = max(COMMON_SHARE * histogram.total[ROWS], LIMITS["rare_rows"])
             common[name] = tuple(
-                (value, round(float(n / histogram.total[ROWS]), 3)) for value, n in rows.items() if n > least
+                (value, round(float(n / histogram.total[ROWS]), 3)) for value, n in rows.items() if n > min_rows
             )
     return common
 

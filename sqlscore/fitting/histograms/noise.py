@@ -32,7 +32,7 @@ def judge_noise(real: Profile, spec: Spec, decisions: Decisions) -> Noise:
         shares[kind] = spec.noise_shares.get(kind) or chance.estimate_noise_share(p_values[members])
         chances[members] = np.round(chance.noise_chances(p_values[members], shares[kind]), 3)
     for name, p_value, noise in zip(real.plans, p_values, chances, strict=True):
-        decisions.saw(name, chance_p=p_value, noise=noise)
+        decisions.record(name, chance_p=p_value, noise=noise)
 
     is_screened = spec.setting("max_noise") < 1 and not any(spec.column(name).force for name in real.plans)
     if is_screened and chance.overall_p_value(p_values) > MAX_OVERALL_P:

@@ -1,7 +1,7 @@
 """Which columns can be variables at all, and their histograms."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import field
 
@@ -17,13 +17,11 @@ from sqlscore.model.card import CommonValues
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
 from sqlscore.model.values import LETTER_CODES, accent_forms, special_letter
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.stats.histogram import Histogram
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.render import UNPARSEABLE
-
-if TYPE_CHECKING:
-    from sqlscore.fitting.resampling.rows import Rows
 
 USUAL_LEVELS = 1000  # more categories than this must be asked for
 
@@ -37,7 +35,6 @@ class Profile(Record, frozen=True):
     decisions: Decisions
     is_resampled: bool = False
     class_scales: tuple[float, float] = (1, 1)  # by which the weights of goods and of bads have been multiplied
-    synthetic: "Rows | None" = None  # counted in the histograms, but in no sample
     common_values: CommonValues = field(default_factory=dict)
 
     @property
@@ -50,6 +47,7 @@ class Profile(Record, frozen=True):
         return Profile(samples, *refined(samples, self.plans, histograms), self.decisions)
 
 
+@step("Counting values")
 def profile(samples: Sequence[Sample], spec: Spec) -> Profile:
     """Count every column that can be a predictor, and set the others aside."""
     first = samples[0]
@@ -117,7 +115,7 @@ def _judge(plan: Plan, histogram: Histogram, spec: Spec, decisions: Decisions) -
         decisions.set_aside(name, "protected-set-aside", f"a protected attribute ({attribute})", remedy)
     elif plan.kind == "number" and plan.categorical and not wanted.is_category:
         message = f"{name} holds numeric codes, which are taken as categories."
-        decisions.find("numeric-code", message, name, 'type = "number" in the spec overrules this.')
+        decisions.add_finding("numeric-code", message, name, 'type = "number" in the spec overrules this.')
 
 
 def typed_value(value: object, plan: Plan) -> Any:

@@ -18,7 +18,7 @@ def find_undeclared_codes(histograms: Mapping[str, Histogram], spec: Spec, decis
     for name, histogram in histograms.items():
         if spec.column(name).special is None and len(histogram.low) >= 3 and (codes := _codes(histogram)):
             message = f"{name} holds what look like codes, taken as ordinary numbers: {', '.join(codes)}."
-            decisions.find("undeclared-code", message, name, "--special gives a code its own bin.")
+            decisions.add_finding("undeclared-code", message, name, "--special gives a code its own bin.")
 
 
 def _codes(histogram: Histogram) -> list[str]:
@@ -26,7 +26,7 @@ def _codes(histogram: Histogram) -> list[str]:
     coded = (histogram.low == histogram.high) & np.isin(histogram.low, CODES)
     if coded.all():
         return []
-    least, most = histogram.low[~coded][0], histogram.high[~coded][-1]
-    below = histogram.low < (0 if least >= 0 else 5 * least)
-    above = (histogram.low > 5 * abs(most)) & (histogram.low > 0)
+    lowest, highest = histogram.low[~coded][0], histogram.high[~coded][-1]
+    below = histogram.low < (0 if lowest >= 0 else 5 * lowest)
+    above = (histogram.low > 5 * abs(highest)) & (histogram.low > 0)
     return [value_text(code) for code in histogram.low[coded & (below | above)]]

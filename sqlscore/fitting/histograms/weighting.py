@@ -7,12 +7,15 @@ with each class scaled to its effective rows, and only the intercept goes back t
 import numpy as np
 
 from sqlscore.fitting.histograms.profile import Profile
+from sqlscore.model.spec import Spec
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.split import count_by_bucket
 
 UNEVEN = 1.5  # where the classes' rows per weight differ by less, the weights are used as they are
 
 
+@step("Counting effective rows")
 def rows_per_weight(sample: Sample) -> np.ndarray:
     """For goods and for bads, what turns the weight of some training rows into Kish's effective rows."""
     if not sample.weight:
@@ -21,7 +24,12 @@ def rows_per_weight(sample: Sample) -> np.ndarray:
     return np.array([float(f"{ratio:.12g}") for ratio in weights / np.maximum(squares, 1e-300)])
 
 
-def by_effective_rows(real: Profile) -> Profile:
+def for_binning(real: Profile, resampled: Profile, spec: Spec) -> Profile:
+    """The rows on which bins and slopes are fitted."""
+    return _by_effective_rows(real) if spec.goes_by_evidence and spec.resample == "none" else resampled
+
+
+def _by_effective_rows(real: Profile) -> Profile:
     """The profile with its goods and bads in proportion to their effective rows."""
     if len(real.samples) > 1:  # inferred rejects are each part good and part bad
         return real

@@ -21,7 +21,7 @@ from sqlscore.stats.logit import Sums
 from sqlscore.stats.moments import correlation
 
 GROUP_RIDGE = 10  # times the ridge: a group has no neighbour to be smoothed toward
-WOE_RIDGE = 5  # times the ridge and a term's penalty: the most that an effect shaped like its WOE is penalised
+WOE_RIDGE = 5  # times the ridge and the term's penalty: caps the penalty on effects proportional to the WOE
 FLAT = 0.01  # an effect whose standard deviation, in log-odds, is under this
 
 
@@ -31,15 +31,15 @@ def fit(training: Training) -> Fitted:
     intercept, effects = _joint_fit(regression, spec)
     terms, estimates = [], []
     for woe, effect in zip(regression.terms, effects, strict=True):
-        goods, counts = np.array([(one.goods, one.count) for one in woe.variable.bins]).T
+        goods, counts = np.array([(bin_.goods, bin_.count) for bin_ in woe.variable.bins]).T
         mean = np.average(effect, weights=counts)
         if np.average((effect - mean) ** 2, weights=counts) < FLAT**2 and not regression.is_forced(woe):
             training.decisions.drop(woe.name, "flat points: under its trend it adds nothing to the other variables")
             intercept += mean
             continue
-        # The effect that stands to these as WOE 0 stands to a variable's WOE. Bins without evidence take it.
+        # The effect at the average odds, which is what a WOE of 0 means. Empty and unseen bins get it.
         neutral = np.log(np.average(np.exp(effect), weights=goods))
-        known = [one.kind == "range" or (one.count > 0 and one.kind != "unseen") for one in woe.variable.bins]
+        known = [bin_.kind == "range" or (bin_.count > 0 and bin_.kind != "unseen") for bin_ in woe.variable.bins]
         intercept += neutral
         terms.append(Term(woe.name, woe.variable, np.where(known, effect - neutral, 0)))
         spread = np.cov(woe.values, effect, aweights=counts, bias=True)
@@ -65,7 +65,7 @@ def _joint_fit(regression: Regression, spec: Spec) -> tuple[float, list[np.ndarr
     def sums(steps: np.ndarray) -> Sums:
         intercept, effects = split(steps)
         return design.bin_sums(
-            [Term(t.name, t.variable, own) for t, own in zip(terms, effects, strict=True)], intercept
+            [Term(t.name, t.variable, effect) for t, effect in zip(terms, effects, strict=True)], intercept
         )
 
     def evaluate(steps: np.ndarray) -> tuple[float, np.ndarray]:
@@ -97,7 +97,7 @@ def _signs(variable: Variable) -> np.ndarray:
     ranges, signs = _ranges(variable), np.zeros(len(variable.bins))
     if ranges and variable.trend != "none":
         first = 1 if variable.trend in ("ascending", "peak") else -1
-        risks = [-first * one.woe for one in variable.bins[:ranges]]
+        risks = [-first * bin_.woe for bin_ in variable.bins[:ranges]]
         turn = int(np.argmax(risks)) if variable.trend in ("peak", "valley") else ranges
         signs[1:ranges] = np.where(np.arange(1, ranges) <= turn, first, -first)
     return signs

@@ -33,8 +33,10 @@ class Standardised(Record, frozen=True):
 
 def fit(training: Training) -> Fitted:
     spec, decisions = training.spec, training.decisions
-    found = [one for v in training.variables for one in standardise(v, training.histograms[v.name], spec)]
-    terms = [one.term for one in found]
+    standardised = [
+        indicator for v in training.variables for indicator in standardise(v, training.histograms[v.name], spec)
+    ]
+    terms = [indicator.term for indicator in standardised]
     regression = Regression(training, terms)
     regression.screen(max_correlation=1, max_vif=None)
     regression.estimate()
@@ -46,30 +48,30 @@ def fit(training: Training) -> Fitted:
     regression.record_overlap()
     kept = regression.terms
     for name, wald in walds.items():
-        decisions.saw(name, wald=wald, p_value=p_value(wald))
+        decisions.record(name, wald=wald, p_value=p_value(wald))
     raw.explain_drops(terms, kept, decisions)
 
     direction = fisher_direction(regression.moments)
     weights = dict(zip((term.name for term in kept), (direction / np.abs(direction).sum()).tolist(), strict=True))
     if against := [name for name, share in weights.items() if share < 0]:
-        decisions.find("note", f"Negative Fisher weights, against the indicator's direction: {listed(against)}.")
+        decisions.add_finding("note", f"Negative Fisher weights, against the indicator's direction: {listed(against)}.")
     indicators = tuple(
         Indicator(
-            indicator=one.term.name,
-            variable=one.term.variable.name,
-            standardisation=one.how,
-            inferred=one.inferred,
-            layer=spec.column(one.term.variable.name).layer,
-            wald=walds.get(one.term.name),
-            p_value=p_value(walds[one.term.name]) if one.term.name in walds else None,
-            weight=weights.get(one.term.name),
-            reason="kept" if one.term in kept else decisions.reasons[one.term.name],
+            indicator=indicator.term.name,
+            variable=indicator.term.variable.name,
+            standardisation=indicator.how,
+            inferred=indicator.inferred,
+            layer=spec.column(indicator.term.variable.name).layer,
+            wald=walds.get(indicator.term.name),
+            p_value=p_value(walds[indicator.term.name]) if indicator.term.name in walds else None,
+            weight=weights.get(indicator.term.name),
+            reason="kept" if indicator.term in kept else decisions.reasons[indicator.term.name],
         )
-        for one in found
+        for indicator in standardised
     )
     return Fitted(
         _points(kept, np.array(list(weights.values())), training),
-        tuple(one.replace(weight=weights.get(one.term)) for one in estimates(kept, regression.logit)),
+        tuple(row.replace(weight=weights.get(row.term)) for row in estimates(kept, regression.logit)),
         decimals=raw.DECIMALS,
         bounds=(0, TOP),
         indicators=indicators,
@@ -95,13 +97,15 @@ def standardise(variable: Variable, histogram: Histogram, spec: Spec) -> list[St
         knots = [(x, 1 - max(first - x, x - last, 0) / max(farthest, 1e-300)) for x in ends]
     text = f"{how} from {number_text(low)} to {number_text(high)}"
     text += f", ideal {' to '.join(map(number_text, wanted.ideal))}" if wanted.ideal else ""
-    found = [Standardised(raw.curve_term(variable, histogram, knots), text, not (wanted.indicator or wanted.ideal))]
-    for term in raw.indicator_terms(variable, raw.apart(variable)):
+    standardised = [
+        Standardised(raw.curve_term(variable, histogram, knots), text, not (wanted.indicator or wanted.ideal))
+    ]
+    for term in raw.indicator_terms(variable, raw.special_bins(variable)):
         safer = variable.bins[int(term.values.argmax())].woe >= 0
         # Not 1 - values: the curve alone scores the ranges, so every other term must be 0 there.
-        own = term if safer else Term(term.name, variable, -term.values)
-        found.append(Standardised(own, "1 if so, else 0" if safer else "-1 if so, else 0"))
-    return found
+        signed = term if safer else Term(term.name, variable, -term.values)
+        standardised.append(Standardised(signed, "1 if so, else 0" if safer else "-1 if so, else 0"))
+    return standardised
 
 
 def _score_table(variable: Variable, wanted: ColumnSpec, shrinkage: float) -> Standardised:
@@ -112,14 +116,14 @@ def _score_table(variable: Variable, wanted: ColumnSpec, shrinkage: float) -> St
     seen = rates[weight(counts) > 0]
     scores = (rates - seen.min()) / (np.ptp(seen) or 1)
     if wanted.scores is not None:
-        for place, one in enumerate(variable.bins[:-1]):
-            names = ["missing"] if one.kind == "missing" else list(map(value_text, one.values))
+        for place, bin_ in enumerate(variable.bins[:-1]):
+            names = ["missing"] if bin_.kind == "missing" else list(map(value_text, bin_.values))
             given = {wanted.scores.get(name) for name in names}
-            if (None in given or len(given) > 1) and one.kind != "missing":
+            if (None in given or len(given) > 1) and bin_.kind != "missing":
                 raise SpecError(f"Column {variable.name!r} needs one score for {listed(names)}. Add it to scores.")
             scores[place] = min(wanted.scores.values()) if None in given else given.pop()
     values = raw.with_neutral(variable, scores)
-    table = ", ".join(f"{one.label}: {value:.3g}" for one, value in zip(variable.bins[:-1], values, strict=False))
+    table = ", ".join(f"{bin_.label}: {value:.3g}" for bin_, value in zip(variable.bins[:-1], values, strict=False))
     return Standardised(Term(variable.name, variable, values), f"scores {table}", wanted.scores is None)
 
 

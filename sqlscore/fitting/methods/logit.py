@@ -17,7 +17,7 @@ UNCLIPPED_REACH = 20
 
 def fit(training: Training) -> Fitted:
     spec = training.spec
-    terms = [term for one in training.variables for term in _terms(one, training.histograms[one.name], spec.clip)]
+    terms = [term for v in training.variables for term in _terms(v, training.histograms[v.name], spec.clip)]
     regression = Regression(training, terms)
     regression.screen(spec.setting("max_correlation"), spec.max_vif)
     regression.select(signed=False)
@@ -30,14 +30,14 @@ def fit(training: Training) -> Fitted:
 def _terms(variable: Variable, histogram: Histogram, clip: float) -> list[Term]:
     """A number is a line from 0 to 1 over its range. A category is an indicator for each level but the first."""
     if not raw.has_curve(variable, histogram):
-        filled = [place for place, one in enumerate(variable.bins[:-1]) if one.count]
+        filled = [place for place, bin_ in enumerate(variable.bins[:-1]) if bin_.count]
         return raw.indicator_terms(variable, filled[1:]) or [
             Term(variable.name, variable, np.zeros(len(variable.bins)))
         ]
     low, high = raw.clipped_range(histogram, clip)
     reach = 0 if clip else UNCLIPPED_REACH
     knots = [(low - reach * (high - low), -reach), (high + reach * (high - low), 1 + reach)]
-    return [raw.curve_term(variable, histogram, knots), *raw.indicator_terms(variable, raw.apart(variable))]
+    return [raw.curve_term(variable, histogram, knots), *raw.indicator_terms(variable, raw.special_bins(variable))]
 
 
 def _in_own_units(terms: list[Term], logit: Logit) -> Logit:

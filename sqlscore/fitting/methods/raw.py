@@ -46,19 +46,19 @@ def indicator_terms(variable: Variable, places: Sequence[int]) -> list[Term]:
     ]
 
 
-def apart(variable: Variable) -> range:
+def special_bins(variable: Variable) -> range:
     """The bins of a number's special codes and missing values."""
     return range(len(variable.cuts) + 1, len(variable.bins) - 1)
 
 
 def with_neutral(variable: Variable, values: np.ndarray) -> np.ndarray:
     """The values, with their mean for the unseen bin and for any other that has no rows."""
-    counts = np.array([one.count for one in variable.bins[:-1]] + [0])
+    counts = np.array([bin_.count for bin_ in variable.bins[:-1]] + [0])
     return np.where(counts > 0, values, np.average(values, weights=counts))
 
 
 def explain_drops(terms: Sequence[Term], kept: Sequence[Term], decisions: Decisions) -> None:
-    """Give each variable the figures, and if none of its terms stayed the reason, of its strongest term."""
+    """Give each variable the figures of its strongest term, and that term's reason if all were dropped."""
     for term in sorted(
         terms, key=lambda term: (term in kept, decisions.figures[term.name].get("wald", 0)), reverse=True
     ):

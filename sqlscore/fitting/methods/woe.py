@@ -24,7 +24,9 @@ def fit(training: Training) -> Fitted:
     for term, beta in zip(terms, logit.beta[1:], strict=True):
         if beta > 0:
             message = f"{term.name} is forced in with the wrong sign, so its riskier bins earn more points."
-            training.decisions.find("wrong-sign", message, term.name, "--keep-signs gives it flat points instead.")
+            training.decisions.add_finding(
+                "wrong-sign", message, term.name, "--keep-signs gives it flat points instead."
+            )
     beta = training.with_weighted_intercept(terms, logit.beta)
     fitted = (
         *estimates(terms, logit.replace(beta=beta)),
@@ -59,25 +61,27 @@ def _drop_wrong_signs(regression: Regression) -> list[Term]:
     while (slopes := regression.logit.beta[1:]).max() > 0:
         dropped.append(term := regression.terms[slopes.argmax()])
         message = f"{term.name} has flat points: beside the other variables, its riskier bins would earn more."
-        regression.decisions.find("flat-points", message, term.name)
+        regression.decisions.add_finding("flat-points", message, term.name)
         regression.keep([place for place in range(len(slopes)) if place != slopes.argmax()])
         regression.estimate()
     return dropped
 
 
 def _penalty(variable: Variable, training: Training) -> float:
-    """WOE flatters a variable on its own training rows: more so with many bins, or categories sorted into them.
+    """The ridge grows with the bins and sorted categories, since each lets WOE overfit the training rows.
 
-    A variable that may be noise is shrunk further, to the share of its coefficient that is its chance of being real.
+    A variable that may be noise is shrunk further, so that its coefficient is scaled by its chance of being real.
     """
     if not training.spec.goes_by_evidence:
-        sizes = [min(len(one.values), MAX_COUNTED) if one.kind == "group" else 1 for one in variable.bins if one.rows]
+        sizes = [
+            min(len(bin_.values), MAX_COUNTED) if bin_.kind == "group" else 1 for bin_ in variable.bins if bin_.rows
+        ]
         return max(sum(sizes) - 1, 1)
     categories = sorted_categories(training.histograms[variable.name])
     sizes = [
-        max(len(categories.intersection(one.values)), 1) if one.kind == "group" else 1
-        for one in variable.bins
-        if one.rows
+        max(len(categories.intersection(bin_.values)), 1) if bin_.kind == "group" else 1
+        for bin_ in variable.bins
+        if bin_.rows
     ]
     degrees = max(sum(sizes) - 1, 1)
     counts, woe = bin_counts(variable), np.array([bin_.woe for bin_ in variable.bins])

@@ -8,6 +8,7 @@ from sqlscore.model import names
 from sqlscore.model.findings import Finding, finding
 from sqlscore.model.records import Record
 from sqlscore.model.spec import Spec
+from sqlscore.progress import step
 from sqlscore.samples.batching import COLUMNS_PER_QUERY, in_batches
 from sqlscore.samples.sample import Sample
 from sqlscore.warehouse.engine import Column
@@ -88,6 +89,7 @@ class Shape(Record, frozen=True):
         return self.pairs >= 100 and self.clustering >= MIN_CLUSTERING
 
 
+@step("Looking for keys and codes")
 def with_keys(sample: Sample, spec: Spec) -> tuple[Sample, Spec]:
     """The sample with its numeric identifiers and codes named, and the spec with any key that repeats."""
     needs_key = spec.holdout > 0 and not (spec.id or spec.holdout_from or spec.holdout_column)
@@ -160,9 +162,11 @@ def _kept_together(key: str, shape: Shape) -> Finding:
 
 def _suspects(sample: Sample, columns: list[Column]) -> Iterator[Column]:
     """The columns that their names and the first rows do not rule out."""
-    for some in in_batches(columns, COLUMNS_PER_QUERY):
-        counts = sample.numbers("fit/key_suspects", relation=sample.source.relation, columns=some, rows=FIRST_ROWS)
-        for column, (rows, distinct, whole, long) in zip(some, counts.reshape(-1, 4), strict=True):
+    numbers, texts = ([column for column in columns if column.kind == kind] for kind in ("number", "text"))
+    for batch in in_batches(numbers, COLUMNS_PER_QUERY) + in_batches(texts, COLUMNS_PER_QUERY):
+        counts = sample.numbers("fit/key_suspects", relation=sample.source.relation, columns=batch, rows=FIRST_ROWS)
+        for place, rows, distinct, whole, long in sorted(counts.tolist()):
+            column = batch[int(place)]
             is_varied = distinct >= min(MIN_KEY_VALUES, max(rows, MIN_VALUES))
             is_suspect = is_varied if column.kind == "text" else whole == rows and (is_varied or long == rows)
             if is_suspect or any(names.suggests(pattern, column.name) for pattern in KEY_NAMES):

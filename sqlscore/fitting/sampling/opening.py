@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from sqlscore.errors import SpecError
+from sqlscore.errors import SpecError, log
 from sqlscore.fitting.sampling.keys import with_keys
 from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access
@@ -23,12 +23,15 @@ def open_sample(data: Any, spec: SpecSource, options: Mapping[str, Any]) -> Iter
     """The labelled rows of DATA, and the spec with its column names spelled as the data spells them."""
     wanted, access = parse_options(options, Spec, Access, spec=spec)
     refuse_overwriting(access.log_sql, spec)
+    log.info("Reading the data")
     with serial_blas(), open_source(data, access, wanted) as source:
         wanted = _respelled(wanted, source)
-        kinds = {name: kind for name, one in wanted.columns.items() if (kind := _declared_kind(one))}
+        kinds = {name: kind for name, column in wanted.columns.items() if (kind := _declared_kind(column))}
         roles = (wanted.target, wanted.weight, wanted.id, wanted.date, wanted.holdout_column)
         codes = {name: [] if name in roles else wanted.special_codes(name) for name in source.columns}
-        source = source.typed(kinds, {name: [*filter(None, map(special_letter, own))] for name, own in codes.items()})
+        source = source.typed(
+            kinds, {name: [*filter(None, map(special_letter, listed))] for name, listed in codes.items()}
+        )
         columns = {
             name: source.with_large_codes(column, [code for code in codes[name] if isinstance(code, float)])
             for name, column in source.columns.items()
@@ -43,8 +46,8 @@ def _respelled(spec: Spec, source: Source) -> Spec:
         key: tuple(source.find(name).name for name in getattr(spec, key)) for key in ("exclude", "only", "force")
     }
     columns: dict[str, ColumnSpec] = {}
-    for name, one in spec.columns.items():
-        if columns.setdefault(source.find(name).name, one) is not one:
+    for name, column in spec.columns.items():
+        if columns.setdefault(source.find(name).name, column) is not column:
             raise SpecError(f"The spec has two tables for column {source.find(name).name!r}. Merge them.")
     return spec.replace(columns=columns, **fields)
 

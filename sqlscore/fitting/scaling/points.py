@@ -23,12 +23,12 @@ def allot(terms: Sequence[Term], factors: np.ndarray, base: float, spec: Spec) -
     variables, carried = [], 0.0
     share = base / len(variables_of(terms))
     for variable in variables_of(terms):
-        own = [(term, factor) for term, factor in zip(terms, factors, strict=True) if term.variable is variable]
-        exact = sum(term.values * factor for term, factor in own) + share + carried
-        knots = [(x, y * factor + share + carried) for term, factor in own for x, y in term.curve]
+        scaled = [(term, factor) for term, factor in zip(terms, factors, strict=True) if term.variable is variable]
+        exact = sum(term.values * factor for term, factor in scaled) + share + carried
+        knots = [(x, y * factor + share + carried) for term, factor in scaled for x, y in term.curve]
         points = np.floor(exact + 0.5)
-        # Rounding errs the same way for all the rows of a big bin; the next variable makes up for it.
-        carried = float(np.average(exact - points, weights=[one.count for one in variable.bins]))
+        # Carry the mean rounding error into the next variable, so that the mean score stays unbiased.
+        carried = float(np.average(exact - points, weights=[bin_.count for bin_ in variable.bins]))
         curve = tuple((float(x), math.floor(y + 0.5)) for x, y in knots)
         variable = variable.with_bins(points=map(int, points)).replace(curve=curve)
         variables.append(with_unseen_rule(variable, spec))
@@ -36,7 +36,7 @@ def allot(terms: Sequence[Term], factors: np.ndarray, base: float, spec: Spec) -
 
 
 def with_unseen_rule(variable: Variable, spec: Spec) -> Variable:
-    """The variable, whose unseen bin holds neutral points, with those that the spec's rule gives it."""
+    """Replace the unseen bin's neutral points by those that the spec's `unseen` rule asks for."""
     neutral = variable.points[-1]
     seen = variable.points[:-1] + [points for _, points in variable.curve if spec.clip]
     rules = {"neutral": neutral, "worst": min(neutral, *seen), "missing": variable.points[variable.missing_index]}

@@ -9,11 +9,13 @@ from sqlscore.fitting.scaling.performance import (
     training_counts,
 )
 from sqlscore.model.card import Card
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 
 NEAR_CUTOFF = 0.1  # the share of approved applicants, from the cut-off up, that counts as just above it
 
 
+@step("Finding the references of reasons")
 def with_references(card: Card, samples: Sequence[Sample]) -> Card:
     """Each variable's mean points: over all training rows, or over those just above the cut-off."""
     band = _near_cutoff(card) if card.spec.reason_reference == "cutoff" else None

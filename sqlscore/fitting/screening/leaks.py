@@ -32,7 +32,7 @@ def drop_if_leak(variable: Variable, spec: Spec, decisions: Decisions, scales: t
     else:
         sign = _given_away(variable, scales) if spec.leak_auc < 1 and spec.goes_by_evidence else None
     if sign:
-        decisions.saw(variable.name, iv=variable.iv)
+        decisions.record(variable.name, iv=variable.iv)
         decisions.set_aside(variable.name, "leak", f"a likely leak: {sign}", "--force overrules this.")
     return bool(sign)
 

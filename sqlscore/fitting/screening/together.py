@@ -35,7 +35,7 @@ def screen_together(
     for index, term in enumerate(terms):
         rival = max(kept, key=lambda other: abs(matrix[index, other]), default=None)
         closest = 0.0 if rival is None else matrix[index, rival]
-        decisions.saw(term.name, correlation=closest)
+        decisions.record(term.name, correlation=closest)
         if constant[index]:
             drop(index, "constant over the training rows, once binned or clipped")
         elif rival is not None and abs(closest) > max_correlation and not forced[index]:
@@ -46,7 +46,7 @@ def screen_together(
     while kept:
         inflation = dict(zip(kept, stats.variance_inflation(matrix[np.ix_(kept, kept)]), strict=True))
         for index, vif in inflation.items():
-            decisions.saw(terms[index].name, vif=vif)
+            decisions.record(terms[index].name, vif=vif)
         collinear = [index for index in kept if inflation[index] > COLLINEAR_VIF]
         inflated = [index for index in kept if inflation[index] > (max_vif or np.inf) and not forced[index]]
         if collinear:
