@@ -1,9 +1,9 @@
-"""Five-fold hold-out AUC on public credit data: accuracy.py TOOL [DATA_DIR].
+"""Hold-out AUC on public credit data: accuracy.py TOOL [BOOK].
 
-TOOL is woe or additive (sqlscore's methods, on their defaults), optbinning, optbinning-all (no IV
-screen), stumps (LightGBM with two leaves: additive, unconstrained) or lightgbm. Prints CSV. Every tool
-gets the same typed frames and folds, from the sets marked `benchmark` in DATA_DIR/manifest.toml.
-DATA_DIR is SQLSCORE_DATA by default. baselines.csv holds what the peers printed.
+TOOL is woe or additive (sqlscore's methods, on their defaults), optbinning, optbinning-all (no IV screen), stumps
+(LightGBM with two leaves: additive, unconstrained) or lightgbm. BOOK is plain, noisy or small, as docs/performance.md
+describes. Every tool gets the same frames and folds, from the sets marked `benchmark` in SQLSCORE_DATA/manifest.toml.
+Prints CSV. baselines.csv holds the peers' figures.
 """
 
 import os
@@ -20,6 +20,8 @@ from sklearn.metrics import roc_auc_score
 
 FOLDS = 5
 MAX_LEVELS = 100
+NOISE_COLUMNS = 100
+SMALL_BOOK_BADS = 80
 Result = tuple[np.ndarray, int]
 
 
@@ -42,20 +44,34 @@ def read(folder: Path, entry: dict) -> pd.DataFrame:
             rows[name] = rows[name].str.rstrip("%").astype(float)
         elif rows[name].nunique() < 2 or (text and rows[name].nunique() > MAX_LEVELS):
             del rows[name]
-    return rows.assign(bad=bad).reset_index(drop=True)
+    unnamed = rows.set_axis([f"x{place}" for place in range(rows.shape[1])], axis=1)  # so that no rule on names applies
+    return unnamed.assign(bad=bad).reset_index(drop=True)
 
 
-def folds(rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    fold = (np.arange(len(rows)) * 2654435761 % 2**32 >> 8) % FOLDS
-    return ((rows[fold != k], rows[fold == k]) for k in range(FOLDS))
+def with_noise(rows: pd.DataFrame) -> pd.DataFrame:
+    names = [f"x{rows.shape[1] + place}" for place in range(NOISE_COLUMNS)]
+    return rows.join(pd.DataFrame(np.random.default_rng(0).normal(size=(len(rows), NOISE_COLUMNS)), columns=names))
+
+
+def splits(rows: pd.DataFrame, book: str) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    if book == "small":
+        share = SMALL_BOOK_BADS / rows["bad"].sum()
+        masks = [np.random.default_rng(seed).random(len(rows)) < share for seed in range(FOLDS)]
+    else:
+        fold = (np.arange(len(rows)) * 2654435761 % 2**32 >> 8) % FOLDS
+        masks = [fold != k for k in range(FOLDS)]
+    rows = with_noise(rows) if book == "noisy" else rows
+    return ((rows[is_training], rows[~is_training]) for is_training in masks)
 
 
 def ours(method: str, train: pd.DataFrame, test: pd.DataFrame, special: list) -> Result:
     import sqlscore
 
-    card = sqlscore.fit(train, target="bad", method=method, holdout=0, special=special)
-    scored = sqlscore.score(card, test, points=True)
-    return -scored["score"].to_numpy(float), sum(name.startswith("points_") for name in scored)
+    try:
+        card = sqlscore.fit(train, target="bad", method=method, holdout=0, special=special)
+    except sqlscore.DataError:  # a refusal counts as an AUC of 0.5
+        return np.zeros(len(test)), 0
+    return -sqlscore.score(card, test)["score"].to_numpy(float), len(card.variables)
 
 
 def optbinning(min_iv: float, train: pd.DataFrame, test: pd.DataFrame, special: list) -> Result:
@@ -96,14 +112,14 @@ TOOLS = {
 }
 
 
-def main(tool: str, data: str = "") -> None:
-    folder, table = Path(data or os.environ["SQLSCORE_DATA"]), []
+def main(tool: str, book: str = "plain") -> None:
+    folder, table = Path(os.environ["SQLSCORE_DATA"]), []
     print("tool,set,auc,variables")
     for name, entry in tomllib.loads((folder / "manifest.toml").read_text()).items():
         if not entry.get("benchmark"):
             continue
         figures = []
-        for train, test in folds(read(folder, entry)):
+        for train, test in splits(read(folder, entry), book):
             risk, variables = TOOLS[tool](train, test, entry.get("special", []))
             figures.append((roc_auc_score(test["bad"], risk), variables))
         table.append(np.mean(figures, axis=0))

@@ -42,7 +42,7 @@ class Regression:
         self.logit = first_guess(self.moments, self._penalty)
 
     def estimate(self, rough: bool = False) -> None:
-        """Newton's method from the present coefficients. `rough` stops early, where the result only guides selection."""
+        """Newton's method from the present coefficients. `rough` stops early, to guide selection only."""
         log.info("Estimating %d coefficients", len(self.terms))
         # Stop once a step moves no term by more than this. A large table stops sooner: its passes cost more, and
         # its last step lands closer to the maximum.
@@ -56,8 +56,8 @@ class Regression:
             unbounded = unbounded or [self.terms[int(np.abs(self.logit.beta[1:]).argmax())].name]
             self.decisions.add_finding(
                 "separation",
-                f"Separation: {', '.join(unbounded[:5])} can part goods from bads perfectly, so maximum likelihood has no "
-                f"answer. A ridge of {SEPARATION_RIDGE} keeps the coefficients finite.",
+                f"Separation: {', '.join(unbounded[:5])} can part goods from bads perfectly, so maximum likelihood "
+                f"has no answer. A ridge of {SEPARATION_RIDGE} keeps the coefficients finite.",
             )
             self.ridge = SEPARATION_RIDGE
             self.logit = first_guess(self.moments, self._penalty)
