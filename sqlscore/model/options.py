@@ -81,7 +81,10 @@ class Export(Stability, frozen=True, kw_only=True):
 
     dialect: Annotated[str, doc("duckdb, postgres, sqlite, mysql, clickhouse, trino, spark, bigquery, ...")] = "duckdb"
     table: Annotated[str | None, doc("The table or SELECT that the SQL reads.")] = None
-    as_: Annotated[Literal["view", "select", "table", "dbt", "check", "monitor", "pmml"], doc("The form.")] = "view"
+    as_: Annotated[
+        Literal["view", "select", "table", "dbt", "check", "monitor", "pmml", "woe", "correlation", "ratings"],
+        doc("The form."),
+    ] = "view"
     name: Annotated[str | None, doc("The view or table to create; by default TABLE_scored.")] = None
     owner_rights: Annotated[bool, doc("Let a view read with its owner's rights and row policies.")] = False
 

@@ -151,6 +151,7 @@ class BinnedOn(Frozen, frozen=True, kw_only=True):
     rows: int
     bads: int
     split: str
+    key_columns: tuple[str, ...] = ()  # whose values drew the hold-out, in a table with no id
 
     def has_rows_of(self, other: "BinnedOn") -> bool:
         """Whether the counts are so close that these are the same rows, give or take a few."""

@@ -25,7 +25,8 @@ class Sample(Record, frozen=True):
     labelled: Sql | None = None  # a condition, where some rows are left out
     held: Sql | None = None  # 1 for the hold-out, else 0
     key: Sql | None = None  # an integer from which a row's lots are drawn
-    row_order: str = ""  # a digest of it, where the hold-out is drawn by position
+    key_columns: tuple[str, ...] = ()  # those hashed for the key, where there is no id and no position
+    draw_digest: str = ""  # with no id, this changes when other rows are held out, as after a shuffle
     notes: tuple[Finding, ...] = ()
     identifiers: dict[str, int] = field(default_factory=dict)  # numeric ones, with their numbers of distinct values
     codes: frozenset[str] = frozenset()  # numeric columns that hold categories

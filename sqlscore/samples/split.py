@@ -52,8 +52,8 @@ def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[S
             message = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
             note = finding("repeating-key", message, spec.id)
             sample = sample.replace(notes=(*sample.notes, note))
-    if sample.source.position and not spec.id:
-        sample = sample.replace(row_order=f", row order {zlib.crc32(counts.astype('<i8').tobytes()):08x}")
+    if not spec.id:
+        sample = sample.replace(draw_digest=f", draw {zlib.crc32(counts.astype('<i8').tobytes()):08x}")
     shares = np.c_[[0, 0], counts.cumsum(axis=1)] / counts.sum(axis=1, keepdims=True)
     drawn = []
     for span in spans:
@@ -79,11 +79,22 @@ def keyed(sample: Sample, spec: Spec) -> Sample:
     elif source.position:
         return sample.replace(key=source.position)
     else:
-        key = sql.values_key([column.sql for column in source.columns.values() if column.kind != "other"])
+        sample = sample.replace(key_columns=_key_columns(sample, spec))
+        key = sql.values_key([source.columns[name].sql for name in sample.key_columns])
         numbered = most_repeats(sample, key) > max(1, SMALL_GROUP * sample.rows)
     query = sql.keyed(source.relation, key, numbered)
     relation = source.engine.reusable(query)
     return sample.replace(source=source.replace(relation=relation), key=Sql("sq_key"))
+
+
+def _key_columns(sample: Sample, spec: Spec) -> tuple[str, ...]:
+    """The columns that the fit may read, and those that drew the split on which its bins were found.
+
+    So an excluded column is not read and cannot move the split, and a refit on the same rows gets the same one.
+    """
+    kept = {spec.target, spec.weight, spec.date, *(spec.binned_on.key_columns if spec.binned_on else ())}
+    columns = sample.source.columns.values()
+    return tuple(c.name for c in columns if c.kind != "other" and (c.name in kept or not spec.is_excluded(c.name)))
 
 
 def salt(seed: int, purpose: str) -> int:

@@ -24,7 +24,3 @@ class Term(Record, frozen=True, eq=False):
 
 def variables_of(terms: Sequence[Term]) -> list[Variable]:
     return list({term.variable.name: term.variable for term in terms}.values())
-
-
-def point_terms(variables: Sequence[Variable]) -> list[Term]:
-    return [Term(variable.name, variable, np.array(variable.points, float), variable.curve) for variable in variables]

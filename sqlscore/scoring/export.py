@@ -9,6 +9,7 @@ from sqlscore.model.options import Export, Output, Stability
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
 from sqlscore.scoring.dbt import dbt_model
+from sqlscore.scoring.development import development_query
 from sqlscore.scoring.pmml import pmml_document
 from sqlscore.scoring.proof.check import check_query
 from sqlscore.scoring.query import named_inputs, table_query
@@ -39,6 +40,8 @@ def export(model: Model, **options: Any) -> str:
             text = check_query(card, dialect, output, table_name(wanted.name, dialect) if wanted.name else None)
         case "monitor":
             text = _monitoring_view(card, dialect, wanted)
+        case "woe" | "correlation" | "ratings":
+            text = development_query(card, dialect, _source(wanted, dialect), wanted.as_)
         case form:
             query = table_query(card, dialect, _source(wanted, dialect), output)
             name = None if form == "select" else _name(wanted, dialect, "scored")

@@ -125,5 +125,19 @@ def test_ten_times_the_rows_fetches_under_half_as_many_again_and_only_reads(ware
         table = warehouse.load("growth", portfolio(size, 10))
         sqlscore.fit(table, db=warehouse.reader, target="bad", log_sql=tmp_path / "log.sql")
     assert 0 < fetched[1] < 1.5 * fetched[0]
-    verbs = set(re.findall(r"(?:\A|;\n\n)\s*(\w+)", (tmp_path / "log.sql").read_text()))
+    verbs = set(re.findall(r"(?m)^-- Step: .*\n(?:--.*\n)*\s*(\w+)", (tmp_path / "log.sql").read_text()))
     assert verbs == {"BEGIN", "SELECT", "WITH", "ROLLBACK"}
+
+
+@pytest.mark.engines("postgres")
+def test_an_excluded_column_is_not_read_and_does_not_move_the_hold_out(warehouse, tmp_path):
+    rows = portfolio(ROWS, 7)
+    plain = sqlscore.fit(warehouse.load("narrow", rows), "bad", db=warehouse.reader)
+    wider = warehouse.load("wider", rows.append_column("added", pa.array(np.arange(ROWS) / 7)))
+    card = sqlscore.fit(wider, "bad", db=warehouse.reader, exclude=["added"], log_sql=tmp_path / "log.sql")
+    assert card.samples == plain.samples
+    assert "added" not in (tmp_path / "log.sql").read_text().partition("Step: Choosing the hold-out")[2]
+    assert (
+        sqlscore.refit(card, wider, db=warehouse.reader).samples["hold-out"].counts.rows
+        == card.samples["hold-out"].counts.rows
+    )

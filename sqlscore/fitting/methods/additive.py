@@ -33,7 +33,11 @@ def fit(training: Training) -> Fitted:
     for woe, effect in zip(regression.terms, effects, strict=True):
         goods, counts = np.array([(bin_.goods, bin_.count) for bin_ in woe.variable.bins]).T
         mean = np.average(effect, weights=counts)
-        if np.average((effect - mean) ** 2, weights=counts) < FLAT**2 and not regression.is_forced(woe):
+        is_flat = np.average((effect - mean) ** 2, weights=counts) < FLAT**2
+        if is_flat and regression.is_forced(woe):
+            message = f"{woe.name} has flat points: under its trend it adds nothing to the other variables."
+            training.decisions.add_finding("flat-points", message, woe.name)
+        elif is_flat:
             training.decisions.drop(woe.name, "flat points: under its trend it adds nothing to the other variables")
             intercept += mean
             continue

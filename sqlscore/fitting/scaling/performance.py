@@ -45,7 +45,7 @@ def with_honest_samples(card: Card, samples: Sequence[Sample]) -> Card:
 
 def binned_on(sample: Sample, spec: Spec) -> BinnedOn:
     goods, bads = (sum(one.rows for one in sample.outcomes if one.meaning == meaning) for meaning in ("good", "bad"))
-    return BinnedOn(rows=goods + bads, bads=bads, split=spec.split + sample.row_order)
+    return BinnedOn(rows=goods + bads, bads=bads, split=spec.split + sample.draw_digest, key_columns=sample.key_columns)
 
 
 def training_counts(card: Card) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

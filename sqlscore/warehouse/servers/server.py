@@ -1,5 +1,6 @@
 """What all warehouses share: Ctrl-C, transactions, Python's own types, and replacing a table safely."""
 
+import re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 
 from sqlscore.errors import DatabaseError, DataError, log
 from sqlscore.lazy import pa, sqlglot
+from sqlscore.progress import current_step
 from sqlscore.threads import awaited
 from sqlscore.warehouse.dialects import Dialect, Sql, scratch_name
 from sqlscore.warehouse.engine import BATCH_ROWS, Column, Engine
@@ -74,7 +76,12 @@ class Server(Engine):
     def run(self, sql: str, call: Callable[[str], Any] | None = None) -> Any:
         """Every statement passes here. `call` hands it to the driver; by default its rows come back."""
         self.record(sql)
-        return self.attempt(lambda: (call or self.fetch)(str(sql)))
+        try:
+            return self.attempt(lambda: (call or self.fetch)(str(sql)))
+        except DatabaseError as error:
+            if re.search(r"time[d -]*out|execution time|max_statement_time", str(error), re.IGNORECASE):
+                raise DatabaseError(f"{error} It happened in the step: {current_step.get()}.") from None
+            raise
 
     def tidy(self, sql: str) -> None:
         """Run a statement that cleans up. If that fails too, the first error is the one to report."""

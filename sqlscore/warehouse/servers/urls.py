@@ -25,6 +25,12 @@ PACKAGES = {
     "redshift": "sqlalchemy-redshift",
     "snowflake": "snowflake-sqlalchemy",
 }
+# The option by which each driver tells its server who is connecting, so that a DBA can see it.
+APPLICATION_NAMES = {
+    "psycopg": "fallback_application_name",
+    "psycopg2": "fallback_application_name",
+    "pymysql": "program_name",
+}
 
 
 def open_url(url: Any, writes: bool, opened: ExitStack) -> tuple[Any, str]:
@@ -42,7 +48,7 @@ def open_url(url: Any, writes: bool, opened: ExitStack) -> tuple[Any, str]:
     try:
         import sqlalchemy
 
-        engine = sqlalchemy.create_engine(_parsed(url).set(drivername=scheme), poolclass=sqlalchemy.NullPool)
+        engine = sqlalchemy.create_engine(_named(_parsed(url).set(drivername=scheme)), poolclass=sqlalchemy.NullPool)
     except ImportError as error:
         raise _no_driver(scheme, error.name) from None
     except sqlalchemy.exc.NoSuchModuleError:
@@ -62,6 +68,11 @@ def borrow(engine: Any, opened: ExitStack) -> Any:
             connection.invalidate()
 
     return connection
+
+
+def _named(url: Any) -> Any:
+    option = APPLICATION_NAMES.get(url.drivername.partition("+")[2])
+    return url.update_query_dict({option: "sqlscore"}) if option and option not in url.query else url
 
 
 def _parsed(text: Any) -> Any:
