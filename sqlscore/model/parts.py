@@ -7,15 +7,16 @@ from typing import Any
 from msgspec.structs import asdict
 
 from sqlscore.errors import ModelError, SpecError, suggest
+from sqlscore.lazy import pd
 from sqlscore.model.bins import number_text
-from sqlscore.model.card import Card
+from sqlscore.model.card_data import CardData
 
 Rows = list[dict[str, Any]]
 IV_BANDS = {0.02: "useless", 0.1: "weak", 0.3: "medium", 0.5: "strong"}  # Siddiqi's, by upper end
 FINDING_COLUMNS = ["code", "severity", "column", "message"]
 
 
-def part_rows(card: Card, part: str) -> Rows:
+def part_rows(card: CardData, part: str) -> Rows:
     if part not in PARTS:
         raise SpecError(f"Unknown part {part!r}. {suggest(str(part), PARTS)}")
     rows = PARTS[part](card)
@@ -23,6 +24,10 @@ def part_rows(card: Card, part: str) -> Rows:
         held = [name for name in PARTS if PARTS[name](card)]
         raise ModelError(f"This card has no {part}. Its parts are {', '.join(held)}.")
     return rows
+
+
+def part_frame(card: CardData, part: str) -> "pd.DataFrame":
+    return pd.DataFrame(part_rows(card, part), columns=FINDING_COLUMNS if part == "findings" else None)
 
 
 def iv_band(iv: float | None) -> str | None:
@@ -34,7 +39,7 @@ def tidy(count: float) -> float:
     return int(count) if float(count).is_integer() and count < 2**53 else count
 
 
-def points_rows(card: Card) -> Rows:
+def points_rows(card: CardData) -> Rows:
     limits = dict(zip(("min_score", "max_score"), map(card.score_of, card.bounds or ()), strict=False))
     has_curves = any(variable.curve for variable in card.variables)
     rows = []
@@ -52,7 +57,7 @@ def points_rows(card: Card) -> Rows:
     return rows
 
 
-def variable_rows(card: Card) -> Rows:
+def variable_rows(card: CardData) -> Rows:
     variables = {variable.name: variable for variable in card.variables}
     chances = {verdict.variable: verdict.chance_p for verdict in card.screening}
     rows = []
@@ -64,7 +69,7 @@ def variable_rows(card: Card) -> Rows:
     return rows
 
 
-def rating_rows(card: Card) -> Rows:
+def rating_rows(card: CardData) -> Rows:
     sums = {rating.name: [0.0, 0.0, 0.0] for rating in card.ratings}
     if card.ratings and "train" in card.samples:
         counts = card.samples["train"].counts
@@ -84,7 +89,7 @@ def rating_rows(card: Card) -> Rows:
     return rows
 
 
-def performance_rows(card: Card) -> Rows:
+def performance_rows(card: CardData) -> Rows:
     rows = []
     for name, one in card.samples.items():
         bads, goods = sum(one.counts.bads), sum(one.counts.goods)
@@ -93,13 +98,13 @@ def performance_rows(card: Card) -> Rows:
     return rows
 
 
-def correlation_rows(card: Card) -> Rows:
+def correlation_rows(card: CardData) -> Rows:
     # A column named "variable" would overwrite the row labels.
     names = [f"{name} " if name == "variable" else name for name in card.correlation]
     return [{"variable": name} | dict(zip(names, row, strict=True)) for name, row in card.correlation.items()]
 
 
-def layer_rows(card: Card) -> Rows:
+def layer_rows(card: CardData) -> Rows:
     weights = defaultdict(list)
     for one in card.indicators:
         if one.weight is not None:
@@ -107,7 +112,7 @@ def layer_rows(card: Card) -> Rows:
     return [{"layer": layer, "indicators": len(own), "weight": sum(own)} for layer, own in weights.items()]
 
 
-PARTS: dict[str, Callable[[Card], Rows]] = {
+PARTS: dict[str, Callable[[CardData], Rows]] = {
     "card": points_rows,
     "variables": variable_rows,
     "ratings": rating_rows,

@@ -1,7 +1,5 @@
-"""The model file: versioned JSON that diffs well."""
+"""Reading a model file of any format, and checking that it is intact."""
 
-import hashlib
-import json
 import os
 from typing import Any
 
@@ -11,19 +9,12 @@ from sqlscore.errors import ModelError
 from sqlscore.model.bins import Notation
 from sqlscore.model.card import Card
 from sqlscore.model.cautions import with_cautions
-from sqlscore.model.disk import PathLike, read_text, write_text
+from sqlscore.model.disk import PathLike, read_text
+from sqlscore.model.file_format import FORMAT, checksum_of
 from sqlscore.model.findings import finding
 
-FORMAT = 2
 MAX_MODEL_BYTES = 50_000_000
 Model = Card | PathLike
-
-
-def save(card: Card, path: PathLike) -> None:
-    head = {"format": FORMAT, "fingerprint": card.fingerprint, "checksum": _checksum(card)}
-    content = msgspec.to_builtins(card)
-    content["variables"] = [{key: item for key, item in one.items() if item != {}} for one in content["variables"]]
-    write_text(path, _layout(head | content, "") + "\n")
 
 
 def load(model: Model) -> Card:
@@ -47,7 +38,7 @@ def load(model: Model) -> Card:
         raise ModelError(f"Model {model} is damaged or is not a model: {error}. {remedy}") from None
     if card.fingerprint != fingerprint:
         raise ModelError(f"Model {model} was damaged or edited: its bins and points fail its fingerprint. {remedy}")
-    if _checksum(card) != checksum:
+    if checksum_of(card) != checksum:
         raise ModelError(f"Model {model} was damaged or edited: its pd or reasons fail its checksum. {remedy}")
     return card
 
@@ -63,21 +54,3 @@ def _from_format_1(content: dict[str, Any]) -> Card:
     notation = Notation(decimal=card.spec.decimal, percent=card.spec.percent)
     variables = (one.replace(notation=notation) if one.kind == "number" else one for one in card.variables)
     return with_cautions(card.replace(variables=tuple(variables), findings=tuple(findings)))
-
-
-def _checksum(card: Card) -> str:
-    """Covers what the fingerprint cannot, since engines differ in its last digits: pd and the reasons' references."""
-    content = (card.calibration, [variable.reference for variable in card.variables])
-    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:16]
-
-
-def _layout(value: Any, indent: str) -> str:
-    """JSON with one line for each bin, rating or verdict."""
-    inner = indent + "  "
-    if isinstance(value, list | tuple) and any(isinstance(item, dict) for item in value):
-        return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
-    nested = isinstance(value, dict) and (len(indent) <= 2 or "bins" in value or {"counts", "totals"} & value.keys())
-    if nested and value:
-        lines = (f"{inner}{_layout(key, inner)}: {_layout(item, inner)}" for key, item in value.items())
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    return json.dumps(value, ensure_ascii=False)

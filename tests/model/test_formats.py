@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.model.storage import FORMAT
+from sqlscore.model.file_format import FORMAT
 
 FORMAT_1 = Path(__file__).parent.parent / "fixtures" / "format-1"
 
