@@ -5,8 +5,8 @@ from typing import Any
 
 __version__ = "0.3.0"
 
-# Loaded on first use, so that a command pays only for the libraries that it needs.
-_HOMES = {
+# Loaded on first use, so that a command imports only the libraries that it needs.
+_MODULES = {
     "Card": "model.card",
     "DataError": "errors",
     "DatabaseError": "errors",
@@ -30,13 +30,18 @@ _HOMES = {
     "validate": "validation.validate",
     "verify": "scoring.proof.verify",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'sqlscore' has no attribute {name!r}")
-    return getattr(import_module(f"sqlscore.{_HOMES[name]}"), name)
+    exported = getattr(import_module(f"sqlscore.{_MODULES[name]}"), name)
+    if not isinstance(exported, type):
+        from sqlscore.signatures import documented
+
+        exported = documented(name, exported)
+    return globals().setdefault(name, exported)  # later uses find it without this function
 
 
 def __dir__() -> list[str]:

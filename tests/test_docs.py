@@ -1,5 +1,6 @@
 """The manual and the examples are run, not just read."""
 
+import inspect
 import os
 import re
 import shlex
@@ -23,6 +24,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def documented_calls(text):
+    """The calls in the first column of a page's tables: each function's name, with its arguments as written."""
+    cells = " ".join(re.findall(r"^\| (.*?) \|", text, re.MULTILINE))
+    return {name: arguments.split(", ") for name, arguments in re.findall(r"`(\w+)\((.*?)\)`", cells)}
 
 
 @pytest.fixture
@@ -69,17 +76,25 @@ def test_generated_files_have_not_drifted():
 
 def test_the_readme_shows_the_sql_that_export_writes():
     [shown] = blocks(ROOT / "README.md", "sql")
+    assert "CASE" in shown
     assert " ".join(shown.split()) in " ".join((ROOT / "sql" / "postgres.sql").read_text().split())
 
 
 def test_every_command_function_and_column_key_is_documented():
     commands, python, spec = ((ROOT / "docs" / f"{name}.md").read_text() for name in ("commands", "python", "spec"))
-    assert [name for name in cli.commands if f"`sqlscore {name} " not in commands] == []
-    assert [name for name in sqlscore.__all__ if name not in python] == []
-    assert [
-        name for name in sqlscore.__all__ if f"as {name}\n" not in (ROOT / "sqlscore/__init__.pyi").read_text()
-    ] == []
+    assert set(re.findall(r"^\| `sqlscore (\w+) ", commands, re.MULTILINE)) == set(cli.commands)
+    classes = {name for name in sqlscore.__all__ if isinstance(getattr(sqlscore, name), type)}
+    assert classes <= set(re.findall(r"`(?:sqlscore\.)?(\w+)`", python))
+    assert set(documented_calls(python)) == set(sqlscore.__all__) - classes
     assert [name for name in ColumnSpec.__struct_fields__ if f"| `{name}` |" not in spec] == []
+
+
+def test_the_table_of_functions_names_real_parameters():
+    for name, arguments in documented_calls((ROOT / "docs" / "python.md").read_text()).items():
+        parameters = list(inspect.signature(getattr(sqlscore, name)).parameters)
+        positional = [argument for argument in arguments if "=" not in argument]
+        assert positional == parameters[: len(positional)], name
+        assert {argument.partition("=")[0] for argument in arguments} <= set(parameters), name
 
 
 def test_the_quickstart_fits_scores_and_exports(tmp_path):

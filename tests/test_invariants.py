@@ -11,7 +11,7 @@ import sqlscore
 from sqlscore.scoring.reader import read_row
 from tests.tables import bins_by_hand, in_duckdb, in_sqlite, portfolio, sqlite_of
 
-METHODS = ["woe", "logit", "fisher"]
+METHODS = ["woe", "additive", "logit", "fisher"]
 
 
 @pytest.fixture(scope="module", params=[(method, seed) for method in METHODS for seed in (1, 2)], ids=str)
@@ -85,9 +85,15 @@ def test_threads_and_file_format_change_nothing(method, tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("row_memory", [10**9, 0], ids=["kept", "streamed again"])
 def test_a_long_file_in_many_batches_gives_the_card_of_plain_sql(method, row_memory, tmp_path, monkeypatch):
-    limits = {"warehouse.duck.SMALL_RESULT": 0, "warehouse.duck.BATCH_ROWS": 700, "fitting.streaming.LONG_FILE": 0}
-    limits |= {"warehouse.duck.DEFAULT_ROW_MEMORY": row_memory, "fitting.streaming.COLUMNS_PER_STREAM": 2}
-    for name, limit in (limits | {"fitting.blocks.BLOCK_ROWS": 300, "fitting.in_memory.BLOCKS_AT_ONCE": 3}).items():
+    limits = {
+        "warehouse.duck.SMALL_RESULT": 0,
+        "warehouse.duck.BATCH_ROWS": 700,
+        "fitting.estimation.streaming.LONG_FILE": 0,
+    }
+    limits |= {"warehouse.duck.DEFAULT_ROW_MEMORY": row_memory, "fitting.estimation.streaming.COLUMNS_PER_STREAM": 2}
+    for name, limit in (
+        limits | {"fitting.estimation.blocks.BLOCK_ROWS": 300, "fitting.estimation.in_memory.BLOCKS_AT_ONCE": 3}
+    ).items():
         monkeypatch.setattr(f"sqlscore.{name}", limit)
     frame = portfolio(5, 3000).drop(columns="owner").assign(loan=range(3000), w=np.arange(3000) % 3 + 1.0)
     frame["bad"] = frame["bad"].mask(frame["loan"] % 17 == 0)

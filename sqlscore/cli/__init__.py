@@ -1,7 +1,5 @@
 """The command line as a process: its notices, signals, errors and exit status."""
 
-import atexit
-import gc
 import io
 import logging
 import os
@@ -40,7 +38,6 @@ class Notices(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # piped output is UTF-8 whatever the locale, as files are
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
-    atexit.register(gc.freeze)  # a last search for garbage takes a twentieth of a second
     notices = Notices()
     log.setLevel(logging.INFO)
     log.addHandler(notices)

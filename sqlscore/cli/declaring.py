@@ -9,6 +9,7 @@ from msgspec import inspect
 
 from sqlscore.errors import suggest
 from sqlscore.model.disk import check_output
+from sqlscore.model.options import describe, fields_of
 from sqlscore.model.parsing import unwrap
 from sqlscore.model.records import Frozen
 
@@ -49,16 +50,13 @@ def flags(*kinds: type[Frozen], only: Collection[str] = (), without: Collection[
 
 @cache
 def _flags_of(kind: type[Frozen]) -> list[click.Option]:
-    """A flag for each described field: the struct's own, then those that it inherits."""
-    info = inspect.type_info(kind)
-    assert isinstance(info, inspect.StructType)
-    fields = sorted(info.fields, key=lambda field: field.name not in kind.__annotations__)
-    return [_flag(field, field.type) for field in fields if isinstance(field.type, inspect.Metadata)]
+    """A flag for each option of a struct, except the tables that only a spec file can hold."""
+    tables = (inspect.StructType, inspect.DictType)
+    return [_flag(field) for field in fields_of(kind) if not isinstance(unwrap(field.type), tables)]
 
 
-def _flag(field: inspect.Field, described: inspect.Metadata) -> click.Option:
-    word, wanted = field.name.strip("_").replace("_", "-"), unwrap(described)
-    description = (described.extra_json_schema or {})["description"]
+def _flag(field: inspect.Field) -> click.Option:
+    word, wanted, description = field.name.strip("_").replace("_", "-"), unwrap(field.type), describe(field)
     if isinstance(wanted, inspect.BoolType):
         return option(f"--{word}/--no-{word}", description, default=None)
     many = isinstance(wanted, inspect.VarTupleType)

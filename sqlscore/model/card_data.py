@@ -121,7 +121,7 @@ class Outcome(Frozen, frozen=True, kw_only=True):
 
 
 class CardData(Frozen, frozen=True, kw_only=True):
-    """The fields of a card. A row's total is the sum of its variables' points; its score is the total / 10 ** decimals."""
+    """The fields of a card. `Card` adds saving and the notebook view."""
 
     variables: Annotated[tuple[Variable, ...], Meta(min_length=1, max_length=MAX_VARIABLES)]
     decimals: Decimals = 0

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, inspect
 
 from sqlscore.model.records import Frozen
 
@@ -19,6 +19,19 @@ Decimals = Annotated[int, Meta(ge=0, le=6)]
 
 def doc(description: str) -> Meta:
     return Meta(description=description)
+
+
+def fields_of(struct: type[Frozen]) -> list[inspect.Field]:
+    """The options that a struct declares: first those of the class itself, then those that it inherits."""
+    info = inspect.type_info(struct)
+    assert isinstance(info, inspect.StructType)
+    return sorted(info.fields, key=lambda field: field.name not in struct.__annotations__)
+
+
+def describe(field: inspect.Field) -> str:
+    """The description that `doc` gave an option."""
+    assert isinstance(field.type, inspect.Metadata), f"{field.name} has no description"
+    return (field.type.extra_json_schema or {})["description"]
 
 
 class Reading(Frozen, frozen=True, kw_only=True):

@@ -215,11 +215,16 @@ class Spec(Reading, frozen=True, kw_only=True):
         Literal["all", "cutoff"], doc("Reasons compare with all applicants, or with those just above --cutoff.")
     ] = "all"
 
-    noise_shares: dict[ColumnKind, Rate] = msgspec.field(default_factory=dict)  # by default estimated
-    binned_on: BinnedOn | None = None
-    scale: Scale = Scale()
-    ratings: RatingRule = RatingRule()
-    columns: dict[str, ColumnSpec] = msgspec.field(default_factory=dict)
+    # These are tables in a spec file and dicts in Python. They have no command-line flag.
+    noise_shares: Annotated[
+        dict[ColumnKind, Rate], doc("The share of noise among categories, integers and fractions; else estimated.")
+    ] = msgspec.field(default_factory=dict)
+    binned_on: Annotated[BinnedOn | None, doc("The rows and the split on which init found the spec's bins.")] = None
+    scale: Annotated[Scale, doc("The score's points, odds and pdo; by default 600 at 50:1, and 20.")] = Scale()
+    ratings: Annotated[RatingRule, doc("The ratings' names, and their shares, min_scores or max_pds.")] = RatingRule()
+    columns: Annotated[
+        dict[str, ColumnSpec], doc("Settings for single columns, by name: type, cuts, groups, trend and so on.")
+    ] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         faults = {
