@@ -102,7 +102,7 @@ def bin(
     exclude : default ()
         Leave this column out.
     only : default ()
-        Consider this column, and none that is not named so.
+        Consider only the columns named with this option.
     force : default ()
         Keep this column in, whatever the screens say.
     allow_protected : default False
@@ -128,9 +128,9 @@ def bin(
     recipe : default 'accurate'
         The defaults of binning and selection.
     max_bins : default None
-        Most bins of a variable, besides special and missing ones.
+        Maximum number of bins of a variable, besides special and missing ones.
     min_share : default None
-        Least share of the weight in a bin.
+        Minimum share of the weight in a bin.
     min_gain : default None
         Log-likelihood that each further bin must add.
     shrinkage : default None
@@ -146,7 +146,7 @@ def bin(
     max_noise : default None
         Highest chance that a variable is noise; 1 turns that screen off.
     min_iv : default None
-        Least information value.
+        Minimum information value.
     max_correlation : default None
         Drop the weaker of two variables correlated above this.
     max_vif : default None
@@ -156,7 +156,7 @@ def bin(
     max_p : default None
         Highest p-value of a coefficient.
     max_variables : default None
-        Most variables.
+        Maximum number of variables.
     keep_signs : default False
         Give a forced variable flat points, and not points against its risk.
     stepwise : default False
@@ -170,7 +170,7 @@ def bin(
     inference : default 'fuzzy'
         How --rejects get outcomes.
     uplift : default 2.0
-        How many times riskier rejects are than like accepts.
+        How many times riskier rejects are than similar accepts.
     reject_share : default None
         Weight the rejects to this share of all applicants.
     central_tendency : default None
@@ -334,7 +334,7 @@ def compare(
     exclude : default ()
         Leave this column out.
     only : default ()
-        Consider this column, and none that is not named so.
+        Consider only the columns named with this option.
     force : default ()
         Keep this column in, whatever the screens say.
     allow_protected : default False
@@ -358,9 +358,9 @@ def compare(
     recipe : default 'accurate'
         The defaults of binning and selection.
     max_bins : default None
-        Most bins of a variable, besides special and missing ones.
+        Maximum number of bins of a variable, besides special and missing ones.
     min_share : default None
-        Least share of the weight in a bin.
+        Minimum share of the weight in a bin.
     min_gain : default None
         Log-likelihood that each further bin must add.
     shrinkage : default None
@@ -376,7 +376,7 @@ def compare(
     max_noise : default None
         Highest chance that a variable is noise; 1 turns that screen off.
     min_iv : default None
-        Least information value.
+        Minimum information value.
     max_correlation : default None
         Drop the weaker of two variables correlated above this.
     max_vif : default None
@@ -386,7 +386,7 @@ def compare(
     max_p : default None
         Highest p-value of a coefficient.
     max_variables : default None
-        Most variables.
+        Maximum number of variables.
     keep_signs : default False
         Give a forced variable flat points, and not points against its risk.
     stepwise : default False
@@ -398,7 +398,7 @@ def compare(
     inference : default 'fuzzy'
         How --rejects get outcomes.
     uplift : default 2.0
-        How many times riskier rejects are than like accepts.
+        How many times riskier rejects are than similar accepts.
     reject_share : default None
         Weight the rejects to this share of all applicants.
     central_tendency : default None
@@ -468,19 +468,19 @@ def export(
     model
         A `Card`, or the path of a model file.
     dialect : default 'duckdb'
-        duckdb, postgres, sqlite, mysql, clickhouse, trino, spark, bigquery, ...
+        The SQL dialect, such as postgres, mysql, trino, spark or bigquery.
     table : default None
         The table or SELECT that the SQL reads.
     as_ : default 'view'
-        The form.
+        What to write.
     name : default None
         The view or table to create; by default TABLE_scored.
     owner_rights : default False
         Let a view read with its owner's rights and row policies.
     by : default None
-        Check each value or period of this column apart.
+        Check each value or period of this column separately.
     period : default None
-        Group the dates of --by so.
+        Group the dates of --by into this period.
     weight : default None
         A column of sampling weights, for the checks.
     psi_amber : default 0.1
@@ -582,7 +582,7 @@ def fit(
     exclude : default ()
         Leave this column out.
     only : default ()
-        Consider this column, and none that is not named so.
+        Consider only the columns named with this option.
     force : default ()
         Keep this column in, whatever the screens say.
     allow_protected : default False
@@ -608,9 +608,9 @@ def fit(
     recipe : default 'accurate'
         The defaults of binning and selection.
     max_bins : default None
-        Most bins of a variable, besides special and missing ones.
+        Maximum number of bins of a variable, besides special and missing ones.
     min_share : default None
-        Least share of the weight in a bin.
+        Minimum share of the weight in a bin.
     min_gain : default None
         Log-likelihood that each further bin must add.
     shrinkage : default None
@@ -626,7 +626,7 @@ def fit(
     max_noise : default None
         Highest chance that a variable is noise; 1 turns that screen off.
     min_iv : default None
-        Least information value.
+        Minimum information value.
     max_correlation : default None
         Drop the weaker of two variables correlated above this.
     max_vif : default None
@@ -636,7 +636,7 @@ def fit(
     max_p : default None
         Highest p-value of a coefficient.
     max_variables : default None
-        Most variables.
+        Maximum number of variables.
     keep_signs : default False
         Give a forced variable flat points, and not points against its risk.
     stepwise : default False
@@ -650,7 +650,7 @@ def fit(
     inference : default 'fuzzy'
         How --rejects get outcomes.
     uplift : default 2.0
-        How many times riskier rejects are than like accepts.
+        How many times riskier rejects are than similar accepts.
     reject_share : default None
         Weight the rejects to this share of all applicants.
     central_tendency : default None
@@ -785,7 +785,7 @@ def import_card(
     exclude : default ()
         Leave this column out.
     only : default ()
-        Consider this column, and none that is not named so.
+        Consider only the columns named with this option.
     force : default ()
         Keep this column in, whatever the screens say.
     allow_protected : default False
@@ -811,9 +811,9 @@ def import_card(
     recipe : default 'accurate'
         The defaults of binning and selection.
     max_bins : default None
-        Most bins of a variable, besides special and missing ones.
+        Maximum number of bins of a variable, besides special and missing ones.
     min_share : default None
-        Least share of the weight in a bin.
+        Minimum share of the weight in a bin.
     min_gain : default None
         Log-likelihood that each further bin must add.
     shrinkage : default None
@@ -829,7 +829,7 @@ def import_card(
     max_noise : default None
         Highest chance that a variable is noise; 1 turns that screen off.
     min_iv : default None
-        Least information value.
+        Minimum information value.
     max_correlation : default None
         Drop the weaker of two variables correlated above this.
     max_vif : default None
@@ -839,7 +839,7 @@ def import_card(
     max_p : default None
         Highest p-value of a coefficient.
     max_variables : default None
-        Most variables.
+        Maximum number of variables.
     keep_signs : default False
         Give a forced variable flat points, and not points against its risk.
     stepwise : default False
@@ -853,7 +853,7 @@ def import_card(
     inference : default 'fuzzy'
         How --rejects get outcomes.
     uplift : default 2.0
-        How many times riskier rejects are than like accepts.
+        How many times riskier rejects are than similar accepts.
     reject_share : default None
         Weight the rejects to this share of all applicants.
     central_tendency : default None
@@ -980,7 +980,7 @@ def init(
     exclude : default ()
         Leave this column out.
     only : default ()
-        Consider this column, and none that is not named so.
+        Consider only the columns named with this option.
     force : default ()
         Keep this column in, whatever the screens say.
     allow_protected : default False
@@ -1006,9 +1006,9 @@ def init(
     recipe : default 'accurate'
         The defaults of binning and selection.
     max_bins : default None
-        Most bins of a variable, besides special and missing ones.
+        Maximum number of bins of a variable, besides special and missing ones.
     min_share : default None
-        Least share of the weight in a bin.
+        Minimum share of the weight in a bin.
     min_gain : default None
         Log-likelihood that each further bin must add.
     shrinkage : default None
@@ -1024,7 +1024,7 @@ def init(
     max_noise : default None
         Highest chance that a variable is noise; 1 turns that screen off.
     min_iv : default None
-        Least information value.
+        Minimum information value.
     max_correlation : default None
         Drop the weaker of two variables correlated above this.
     max_vif : default None
@@ -1034,7 +1034,7 @@ def init(
     max_p : default None
         Highest p-value of a coefficient.
     max_variables : default None
-        Most variables.
+        Maximum number of variables.
     keep_signs : default False
         Give a forced variable flat points, and not points against its risk.
     stepwise : default False
@@ -1048,7 +1048,7 @@ def init(
     inference : default 'fuzzy'
         How --rejects get outcomes.
     uplift : default 2.0
-        How many times riskier rejects are than like accepts.
+        How many times riskier rejects are than similar accepts.
     reject_share : default None
         Weight the rejects to this share of all applicants.
     central_tendency : default None
@@ -1150,9 +1150,9 @@ def monitor(
     id : default None
         The account's key, for rating migration between the periods of --by.
     by : default None
-        Check each value or period of this column apart.
+        Check each value or period of this column separately.
     period : default None
-        Group the dates of --by so.
+        Group the dates of --by into this period.
     weight : default None
         A column of sampling weights, for the checks.
     psi_amber : default 0.1
@@ -1310,7 +1310,7 @@ def refit(
     exclude : default None
         Leave this column out.
     only : default None
-        Consider this column, and none that is not named so.
+        Consider only the columns named with this option.
     force : default None
         Keep this column in, whatever the screens say.
     allow_protected : default None
@@ -1336,9 +1336,9 @@ def refit(
     recipe : default None
         The defaults of binning and selection.
     max_bins : default None
-        Most bins of a variable, besides special and missing ones.
+        Maximum number of bins of a variable, besides special and missing ones.
     min_share : default None
-        Least share of the weight in a bin.
+        Minimum share of the weight in a bin.
     min_gain : default None
         Log-likelihood that each further bin must add.
     shrinkage : default None
@@ -1354,7 +1354,7 @@ def refit(
     max_noise : default None
         Highest chance that a variable is noise; 1 turns that screen off.
     min_iv : default None
-        Least information value.
+        Minimum information value.
     max_correlation : default None
         Drop the weaker of two variables correlated above this.
     max_vif : default None
@@ -1364,7 +1364,7 @@ def refit(
     max_p : default None
         Highest p-value of a coefficient.
     max_variables : default None
-        Most variables.
+        Maximum number of variables.
     keep_signs : default None
         Give a forced variable flat points, and not points against its risk.
     stepwise : default None
@@ -1378,7 +1378,7 @@ def refit(
     inference : default None
         How --rejects get outcomes.
     uplift : default None
-        How many times riskier rejects are than like accepts.
+        How many times riskier rejects are than similar accepts.
     reject_share : default None
         Weight the rejects to this share of all applicants.
     central_tendency : default None
@@ -1593,9 +1593,9 @@ def validate(
     min_ratio : default 0.8
         A segment's approval ratio below this may be amber.
     by : default None
-        Check each value or period of this column apart.
+        Check each value or period of this column separately.
     period : default None
-        Group the dates of --by so.
+        Group the dates of --by into this period.
     weight : default None
         A column of sampling weights, for the checks.
     psi_amber : default 0.1

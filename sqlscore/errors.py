@@ -34,7 +34,7 @@ class DatabaseError(SqlscoreError):
 def masked(text: str) -> str:
     """A message without the password of a URL that was typed where something else belongs."""
     pattern = r"(:/+[^:/\s]*:)\S+(?=@)|((?:password|pwd|token)=)[^&\s]+"
-    return re.sub(pattern, lambda found: f"{found[1] or found[2]}***", text, flags=re.IGNORECASE)
+    return re.sub(pattern, lambda match: f"{match[1] or match[2]}***", text, flags=re.IGNORECASE)
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:
@@ -43,7 +43,7 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

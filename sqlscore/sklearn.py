@@ -119,7 +119,7 @@ class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
             card = fit(table, spec=spec)
             # With the user's own label, the card can be validated on the user's own data.
             labels = dict(zip(self.classes_ == self.bad_, map(value_text, self.classes_.tolist()), strict=True))
-            outcomes = tuple(one.replace(label=labels[one.meaning == "bad"]) for one in card.outcomes)
+            outcomes = tuple(outcome.replace(label=labels[outcome.meaning == "bad"]) for outcome in card.outcomes)
             self.card_ = card.replace(spec=card.spec.replace(bad=(labels[True],)), outcomes=outcomes)
         except NoVariableError as error:
             log.warning("%s Until then, every row gets the training bad rate.", error)
@@ -168,10 +168,10 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table, wanted = self._training(X, y, sample_weight)
         with open_sample(table, wanted, {}) as (sample, spec):
-            found = profile([hold_out(sample, spec)], spec)
-        self.variables_ = {one.name: one for one in binned(found, spec)}
+            counted = profile([hold_out(sample, spec)], spec)
+        self.variables_ = {variable.name: variable for variable in binned(counted, spec)}
         names = table.columns[: self.n_features_in_]
-        self.set_aside_ = {name: found.decisions.reasons[name] for name in names if name not in self.variables_}
+        self.set_aside_ = {name: counted.decisions.reasons[name] for name in names if name not in self.variables_}
         for name, reason in self.set_aside_.items():
             log.warning("%s: encoded as 0, being %s.", name, reason)
         return self
@@ -181,11 +181,11 @@ class WoeEncoder(OneToOneFeatureMixin, TransformerMixin, _OnTables):
         table = self._table(X)
         woe = np.zeros(table.shape)
         if self.variables_:
-            # On a card whose points are its bins' numbers, the scorer finds each value's bin.
-            numbered = (one.with_bins(points=range(len(one.bins))) for one in self.variables_.values())
+            # Score a card whose points are the bin numbers, so that the scoring SQL finds each value's bin.
+            numbered = (variable.with_bins(points=range(len(variable.bins))) for variable in self.variables_.values())
             numbers = _scored(Card(variables=tuple(numbered)), table, points=True, accept_shift=True)
             for name, variable in self.variables_.items():
-                by_bin = np.array([one.woe for one in variable.bins])
+                by_bin = np.array([bin_.woe for bin_ in variable.bins])
                 woe[:, table.columns.get_loc(name)] = by_bin[numbers[f"points_{name}"].to_numpy(int)]
         return woe
 

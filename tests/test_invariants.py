@@ -88,12 +88,13 @@ def test_a_long_file_in_many_batches_gives_the_card_of_plain_sql(method, row_mem
     limits = {
         "warehouse.duck.SMALL_RESULT": 0,
         "warehouse.duck.BATCH_ROWS": 700,
+        "warehouse.duck.DEFAULT_ROW_MEMORY": row_memory,
         "fitting.estimation.streaming.LONG_FILE": 0,
+        "fitting.estimation.streaming.COLUMNS_PER_STREAM": 2,
+        "fitting.estimation.blocks.BLOCK_ROWS": 300,
+        "fitting.estimation.in_memory.BLOCKS_AT_ONCE": 3,
     }
-    limits |= {"warehouse.duck.DEFAULT_ROW_MEMORY": row_memory, "fitting.estimation.streaming.COLUMNS_PER_STREAM": 2}
-    for name, limit in (
-        limits | {"fitting.estimation.blocks.BLOCK_ROWS": 300, "fitting.estimation.in_memory.BLOCKS_AT_ONCE": 3}
-    ).items():
+    for name, limit in limits.items():
         monkeypatch.setattr(f"sqlscore.{name}", limit)
     frame = portfolio(5, 3000).drop(columns="owner").assign(loan=range(3000), w=np.arange(3000) % 3 + 1.0)
     frame["bad"] = frame["bad"].mask(frame["loan"] % 17 == 0)

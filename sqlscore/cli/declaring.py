@@ -20,7 +20,7 @@ TYPES = {inspect.IntType: click.INT, inspect.FloatType: click.FLOAT}
 
 class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
-        # Only what was typed is passed on, so that a spec's values and the defaults stand for the rest.
+        # Only what was typed is passed on, so that the spec's values and the defaults apply to the rest.
         ctx.params = {name: value for name, value in ctx.params.items() if value not in (None, ())}
         for name in OUTPUTS:
             check_output(ctx.params.get(name), *map(ctx.params.get, INPUTS))
@@ -31,7 +31,7 @@ class Commands(click.Group):
     command_class = Command
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of work, not of the alphabet
+        return list(self.commands)  # in the order of use, not alphabetical
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in self.commands:

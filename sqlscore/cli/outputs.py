@@ -14,7 +14,7 @@ from sqlscore.model.scratch import SCRATCH_REMEDY, scratch_folder
 
 
 def save_keeping_earlier(card: Card, path: Path) -> None:
-    """Save under a default name. Nobody asked to replace what is there, so a different file is first copied aside."""
+    """Save under the default name. If a different file is already there, keep a copy of it first."""
     with replacing(path) as scratch:
         card.save(scratch)
         if path.is_file() and path.read_bytes() not in (b"", scratch.read_bytes()):
@@ -39,7 +39,7 @@ def _kept_name(path: Path) -> Path:
 
 
 def print_scores(options: dict[str, Any]) -> None:
-    """Printed only once whole, so that a pipeline never takes half a result for all of it."""
+    """Print the scores only once all are ready, so that a pipeline never receives a partial result."""
     folder = scratch_folder()
     no_space = DataError(
         f"Printing scores needs scratch space in {folder.parent}, which is full or cannot be written. "

@@ -47,13 +47,17 @@ def print_fit(card: Card, saved: str, form: str) -> None:
         print_rows(parts["card"], form)
         _print_notes(list(card.notes))
         return
-    shown = "variable bin count bads woe points rows curve" + " hand_set" * any(one.hand_set for one in card.variables)
+    shown = "variable bin count bads woe points rows curve"
+    if any(variable.hand_set for variable in card.variables):
+        shown += " hand_set"
     title = f"Scorecard {card.fingerprint}: {card.spec.method}, {len(card.variables)} variables"
     print_rows(_columns(parts["card"], shown), title=title)
     for name in ("indicators", "layers", "accuracy", "variables", "ratings"):
         print_rows(parts.get(name, []), title=name.capitalize())
     dropped = [
-        {"column": one.variable, "reason": one.reason, "remedy": one.remedy} for one in card.screening if not one.kept
+        {"column": verdict.variable, "reason": verdict.reason, "remedy": verdict.remedy}
+        for verdict in card.screening
+        if not verdict.kept
     ]
     print_rows(dropped[:MAX_DROPPED], title="Left out")
     if len(dropped) > MAX_DROPPED:
@@ -61,12 +65,12 @@ def print_fit(card: Card, saved: str, form: str) -> None:
     print_rows(parts.get("performance", []), title="Performance")
     if card.findings:
         click.secho("\nWorth a look", bold=True)
-        click.echo("\n".join(f"{one.severity:<8}  {printable(str(one))}" for one in card.findings))
+        click.echo("\n".join(f"{finding.severity:<8}  {printable(str(finding))}" for finding in card.findings))
     click.echo(f"\nSaved {saved}")
 
 
 def print_imported(card: Card, saved: str, form: str) -> None:
-    """The bins as they were understood, without the figures that no reference data has given."""
+    """Print an imported card's bins as they were understood, with counts only if there was reference data."""
     unknown = ["hand_set"]
     if not card.samples:
         unknown += ["count"]
@@ -127,6 +131,6 @@ def _columns(rows: Rows, names: str) -> Rows:
 
 
 def _print_notes(texts: list[str]) -> None:
-    """On standard error, beside output that a program may read."""
+    """Print notes on standard error, so that they do not mix with output that a program reads."""
     for text in texts:
         click.echo(f"Note: {printable(text)}", err=True)

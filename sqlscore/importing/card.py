@@ -39,7 +39,7 @@ def import_card(
         rows, mark, notes = read_rows(engine, table, reading)
         card = _card(rows, mark, wanted, rounding.decimals)
     card = card.replace(findings=(*notes, *card.findings))
-    # Only a scale that was never given is the default object itself; one given with the same values is not.
+    # Test identity and not equality: a scale that the user gave may equal the default, and must still count.
     if wanted.scale is not Spec().scale:
         card = card.replace(calibration=Calibration.of(wanted.scale))
     if data is not None:
@@ -75,7 +75,7 @@ def _card(rows: Sequence[Row], mark: str | None, spec: Spec, decimals: int | Non
 
 
 def _bounds(rows: Sequence[Row], lowest: int, highest: int) -> tuple[int, int] | None:
-    """The limits on the total. One that is not given is set where it holds no score back."""
+    """The lowest and highest total. A limit that is not given is set so that it clips no score."""
     floor, cap = _limit(rows, "min_score"), _limit(rows, "max_score")
     if floor is None:
         return None if cap is None else (min(lowest, cap), cap)
@@ -92,16 +92,16 @@ def _limit(rows: Sequence[Row], column: str) -> int | None:
 
 
 def _variables(rows: Sequence[Row], mark: str | None, spec: Spec) -> tuple[list[Variable], list[str]]:
-    """The variables, and a note for each assumption, naming those that it is for."""
+    """The variables, and a note for each assumption that names the variables it applies to."""
     grouped = by_variable(rows)
     for name in spec.columns.keys() - grouped.keys():
         raise SpecError(f"The table has no variable {name!r}, which the spec names. {suggest(name, grouped)}")
     if not 0 < len(grouped) <= MAX_VARIABLES:
         raise DataError(f"The table has {len(grouped)} variables. A card takes 1 to {MAX_VARIABLES}.")
     variables, names = [], defaultdict(list)
-    for name, own in grouped.items():
-        variable, assumed = read_variable(own, spec, mark)
+    for name, variable_rows in grouped.items():
+        variable, assumed = read_variable(variable_rows, spec, mark)
         variables.append(variable)
         for note in assumed:
             names[note].append(name)
-    return variables, [f"{note}: {listed(own)}." for note, own in names.items()]
+    return variables, [f"{note}: {listed(affected)}." for note, affected in names.items()]

@@ -1,4 +1,4 @@
-"""A bin as a person or another package writes it. A label that cannot be read raises ValueError, with the remedy."""
+"""Parsing a bin's label as a person or another package wrote it. An unreadable one raises ValueError with a remedy."""
 
 import ast
 import json
@@ -45,7 +45,7 @@ QUOTED_LIST = re.compile(r"'[^']*'(?: ?, ?'[^']*')*")
 
 
 class Span(Record, frozen=True):
-    """A range as it was written. Its ends are decimals, which remember how many digits they were given."""
+    """A range as written. Its ends are Decimals, which keep the number of digits that they were written with."""
 
     low: Decimal
     high: Decimal
@@ -69,11 +69,11 @@ class Label(Record, frozen=True):
     missing: bool = False
     unseen: bool = False
     special: bool = False
-    generated: bool = False  # in a package's own syntax, so no slip of the pen
+    generated: bool = False  # written by another package, so it holds no typing mistakes
 
 
 def read_label(label: str, strict: bool) -> Label:
-    """With `strict`, only the syntax of `sqlscore show` counts, and anything else is a category's own text."""
+    """Parse a label. With `strict`, only the syntax of `sqlscore show` applies, and any other text is a category."""
     if not strict and (listed := _array(label)):
         return listed
     if not strict and (numbered := SMBINNING.fullmatch(label)):
@@ -105,8 +105,8 @@ def read_label(label: str, strict: bool) -> Label:
 
 
 def with_decimal_points(text: str) -> str:
-    """1.234,5 as 1234.5. The one comma of [25,35) stays, since it parts the two ends."""
-    text = re.sub(rf"(?<![\d.]){DOTTED}(?![\d.])", lambda found: found[0].replace(".", ""), text)
+    """Rewrite 1.234,5 as 1234.5. The single comma of [25,35) stays, since it separates the two ends."""
+    text = re.sub(rf"(?<![\d.]){DOTTED}(?![\d.])", lambda match: match[0].replace(".", ""), text)
     return text if BRACKETS.fullmatch(text) else re.sub(r"(?<=\d),(?=\d)", ".", text)
 
 
@@ -120,16 +120,16 @@ def read_number(word: str) -> Decimal | None:
 
 def read_span(word: str, variable: str) -> Span | None:
     text = " ".join(word.translate(SIGNS).lower().split())
-    if found := BRACKETS.fullmatch(text):
-        opening, low, high, closing = found.groups()
+    if match := BRACKETS.fullmatch(text):
+        opening, low, high, closing = match.groups()
         return _span(low, high, opening == "[", closing == "]")
     text = re.sub(rf"(?<![\w.]){re.escape(variable.lower())}(?= ?[<>]|$)", "x", text) if variable[0].isalpha() else text
     for pattern, replacement in REWRITES.items():
         text = re.sub(pattern, replacement, text)
-    found = COMPARISONS.fullmatch(" ".join(text.split()))
-    if not found or not any(found.groups()):
+    match = COMPARISONS.fullmatch(" ".join(text.split()))
+    if not match or not any(match.groups()):
         return None
-    above, low, below, high = found.groups()
+    above, low, below, high = match.groups()
     return _span(low or "-inf", high or "inf", above == ">=", below == "<=")
 
 
@@ -142,10 +142,10 @@ def _span(low: str, high: str, holds_low: bool, holds_high: bool) -> Span | None
 
 def _array(label: str) -> Label | None:
     """The printed form of a list, or of a NumPy or pandas array."""
-    found = ARRAY.fullmatch(label)
-    if not found or BRACKETS.fullmatch(" ".join(label.lower().split())):
+    match = ARRAY.fullmatch(label)
+    if not match or BRACKETS.fullmatch(" ".join(label.lower().split())):
         return None
-    items = re.findall(rf"{QUOTED}|[^\s,]+", re.sub(rf"np\.\w+\(({QUOTED}|[^()]*)\)", r"\1", found[1]))
+    items = re.findall(rf"{QUOTED}|[^\s,]+", re.sub(rf"np\.\w+\(({QUOTED}|[^()]*)\)", r"\1", match[1]))
     if "..." in items:
         raise ValueError("the list was cut short when it was printed. Write every value, with | between them")
     words, texts, missing = [], [], False

@@ -1,4 +1,4 @@
-"""A variable's ranges as they were written, joined into bins that cover the whole line."""
+"""Joining a variable's ranges, as they were written, into bins that cover every number."""
 
 from decimal import Decimal
 from itertools import pairwise
@@ -26,10 +26,10 @@ def cover_line(
     A number in no range gets the points of the row `catch_all`. With no such row, it gets `lowest` beyond the ranges,
     and a gap between them is an error.
     """
-    for one in ranges:
-        if one.span.is_empty:
-            raise one.row.error("the range holds no value. Put its lower end first")
-    chained = _in_turn(ranges)
+    for part in ranges:
+        if part.span.is_empty:
+            raise part.row.error("the range holds no value. Put its lower end first")
+    chained = _chained(ranges)
     assumed = [] if chained == ranges else ["Of ranges such as <= 25 and <= 35, a number takes the first that holds it"]
     ranges = sorted([*chained, *_lone_numbers(chained, others)], key=_start)
     beyond = catch_all.units(catch_all.points) if catch_all else lowest
@@ -39,9 +39,9 @@ def cover_line(
         )
     for before, after in pairwise(ranges):
         _check_meeting(before, after)
-    spans = [one.span for one in ranges]
+    spans = [part.span for part in ranges]
     cuts = [_edge(span.low, not span.holds_low) for span in spans] + [_edge(spans[-1].high, spans[-1].holds_high)]
-    bins = [one.bin.replace(kind="range", low=cuts[at], high=cuts[at + 1]) for at, one in enumerate(ranges)]
+    bins = [part.bin.replace(kind="range", low=cuts[at], high=cuts[at + 1]) for at, part in enumerate(ranges)]
     if cuts[0] is not None:
         bins.insert(0, Bin(kind="range", high=cuts[0], points=beyond))
     if cuts[-1] is not None:
@@ -51,16 +51,16 @@ def cover_line(
     if len(bins) > len(ranges) and not catch_all:
         assumed.append("A number beyond the outermost range gets the lowest points")
     ranged = {part.row for part in ranges} - {catch_all}
-    rest = [one for row, one in others.items() if row not in ranged]
-    return bins + [one.replace(kind="special") if one.kind == "group" else one for one in rest], assumed
+    rest = [bin_ for row, bin_ in others.items() if row not in ranged]
+    return bins + [bin_.replace(kind="special") if bin_.kind == "group" else bin_ for bin_ in rest], assumed
 
 
 def _start(part: Range) -> tuple[Decimal, bool]:
     return part.span.low, not part.span.holds_low
 
 
-def _in_turn(ranges: list[Range]) -> list[Range]:
-    """`<= 25`, `<= 35`, as a CASE or smbinning lists them: each starts where the one above it in the table ends."""
+def _chained(ranges: list[Range]) -> list[Range]:
+    """Read `<= 25`, `<= 35` as a CASE or smbinning means them: each range starts where the previous row's ends."""
     chained = ranges[:1]
     for before, after in pairwise(ranges):
         a, b = before.span, after.span
@@ -79,7 +79,7 @@ def _gaps(ranges: list[Range]) -> list[Span]:
 
 
 def _lone_numbers(ranges: list[Range], others: dict[Row, Bin]) -> list[Range]:
-    """Bare numbers between or beside the ranges, as in 0, 1, 2-3, 4+. Any others are special codes."""
+    """Single numbers that adjoin the ranges, like 0 and 1 in `0, 1, 2-3, 4+`. Other numbers are special codes."""
     loose = []
     for row, listed in others.items():
         numbers = sorted(
@@ -87,19 +87,20 @@ def _lone_numbers(ranges: list[Range], others: dict[Row, Bin]) -> list[Range]:
             for value in listed.values
             if listed.kind == "group" and isinstance(value, float)
         )
-        holders = [(number, one.span, one.row) for number in numbers for one in ranges if number in one.span]
+        holders = [(number, part.span, part.row) for number in numbers for part in ranges if number in part.span]
         for number, span, other in holders:
-            # Packages list a code beside the range round it; by hand, that is a slip unless the range is endless.
+            # Other packages list a special code as well as the range that holds it. In a table typed by hand, that is a
+            # mistake, unless the code lies inside an unbounded range.
             if not BRACKETS.match(other.bin) and (number in (span.low, span.high) or span.high - span.low < INFINITY):
                 raise row.error(f"it overlaps {other}. Mend one, or write it as 'special: {row.bin}'")
         for number in [] if holders else numbers:
             missing = listed.missing and number == numbers[0]
             loose.append(Range(Span(number, number), row, listed.replace(values=(), missing=missing)))
     reached: list[Range] = []
-    while found := [one for one in loose if any(_touch(one.span, other.span) for other in ranges + reached)]:
-        reached += found
-        loose = [one for one in loose if one not in found]
-    return [one for one in reached if one.row not in {other.row for other in loose}]
+    while adjoining := [part for part in loose if any(_touch(part.span, other.span) for other in ranges + reached)]:
+        reached += adjoining
+        loose = [part for part in loose if part not in adjoining]
+    return [part for part in reached if part.row not in {other.row for other in loose}]
 
 
 def _check_meeting(before: Range, after: Range) -> None:
@@ -122,7 +123,7 @@ def _one_step(a: Span, b: Span) -> bool:
 
 
 def _edge(end: Decimal, just_above: bool) -> float | None:
-    """A bin holds its lower end only, so an end that belongs to the range below becomes the next double up."""
+    """A range's end as a cut. A bin includes only its lower end, so `<= 25` is cut at the next double above 25."""
     if not end.is_finite():
         return None
     return next_double(float(end), float("inf")) if just_above else float(end)

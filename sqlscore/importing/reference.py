@@ -18,11 +18,13 @@ from sqlscore.warehouse.opening import open_source
 
 
 def with_reference(card: Card, data: Any, access: Access) -> Card:
-    """The card with the counts of reference rows, and what follows from them. Its points stay."""
+    """The card with counts, performance and reason references from the reference rows. Its points do not change."""
     spec = card.spec
     with open_source(data, access, spec) as source:
-        source = source.typed({one.name: one.kind for one in card.variables if one.kind != "boolean"})
-        columns = dict(zip((one.name for one in card.variables), source.inputs(card.variables), strict=True))
+        source = source.typed(
+            {variable.name: variable.kind for variable in card.variables if variable.kind != "boolean"}
+        )
+        columns = dict(zip((variable.name for variable in card.variables), source.inputs(card.variables), strict=True))
         if spec.target is None and spec.weight:
             raise SpecError("--weight is read beside the outcome. Give --target too.")
         sample = label(source, spec) if spec.target else Sample(source=source, bad=Sql("0"), rows=0, notes=source.notes)
@@ -31,12 +33,14 @@ def with_reference(card: Card, data: Any, access: Access) -> Card:
             raise DataError("The data has no rows. Check the file, table or query.")
         variables, notes = recounted([sample], card.variables), list[str]()
         if spec.target:
-            variables = [with_evidence(one, spec.replace(shrinkage=0)) for one in variables]
+            variables = [with_evidence(variable, spec.replace(shrinkage=0)) for variable in variables]
         else:
             notes.append("No target was given, so every reference row is counted as good and no bad rate is known.")
-        for one in variables:
-            if unseen := one.bins[-1].rows:
-                notes.append(f"{unseen:,} reference rows hold a value of {one.name!r} that the table does not list.")
+        for variable in variables:
+            if unseen := variable.bins[-1].rows:
+                notes.append(
+                    f"{unseen:,} reference rows hold a value of {variable.name!r} that the table does not list."
+                )
         findings = (*card.findings, *sample.notes, *(finding("import", note) for note in notes))
         card = with_performance(
             card.replace(variables=tuple(variables), findings=findings, outcomes=sample.outcomes), scores

@@ -27,7 +27,7 @@ OPTIONAL = ("type", "curve", "min_score", "max_score")
 NUMERIC = ("points", "curve", "min_score", "max_score")
 KINDS: dict[str, Kind] = {"number": "number", "text": "text", "category": "text", "boolean": "boolean"}
 BASE = re.compile(r"\(?(base[ _]?(points|score)?|intercept|constant|offset)\)?", re.IGNORECASE)
-GUARD = re.compile(r"^'(?=[-=+@'\t\r])")  # keeps a spreadsheet from running the cell as a formula
+GUARD = re.compile(r"^'(?=[-=+@'\t\r])")  # the apostrophe that stops a spreadsheet running a cell as a formula
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))")  # a comma that cannot group thousands
 MAX_ROWS = 100_000
 MAX_POINTS = 10**9  # in the card's units, so that every engine can add them up
@@ -36,7 +36,7 @@ MAX_POINTS = 10**9  # in the card's units, so that every engine can add them up
 class Row(Record, frozen=True):
     """A row of the table: its cells as text, and the decimals that the card keeps of its points."""
 
-    place: Callable[[], str]  # finding a line of a file reads it again, so only an error asks
+    place: Callable[[], str]  # a function, because finding a line number reads the file again and only errors need it
     variable: str
     bin: str
     points: str
@@ -58,13 +58,13 @@ class Row(Record, frozen=True):
         return [knot.partition(":")[::2] for knot in self.curve.split(" to ") if knot]
 
     def number(self, text: str) -> Decimal:
-        found = read_number(text)
-        if found is None or not found.is_finite():
+        number = read_number(text)
+        if number is None or not number.is_finite():
             raise self.error(f"{text!r} is no number. Write points as a number, such as 12.5")
-        return found
+        return number
 
     def units(self, text: str) -> int:
-        """Points as the card holds them: a whole number of its last decimal."""
+        """Points as the card stores them: an integer, scaled by 10 ** decimals."""
         scaled = self.number(text).scaleb(self.decimals)
         if abs(scaled) > MAX_POINTS:
             raise self.error(f"{text.strip()} points are too many to add up. Rescale, or give fewer --decimals")
@@ -81,24 +81,26 @@ def read_rows(engine: Engine, table: Any, reading: Reading) -> tuple[list[Row], 
     """The rows; the decimal mark of their bins, or None where either may be meant; and notes on the reading."""
     is_file = isinstance(table, str | os.PathLike)
     source = cast(Local, read_source(engine, table if is_file else _plain_frame(table), reading, local=True))
-    source.inputs([])  # reads a text file to its end, which mends what it can and names a broken line
+    source.inputs([])  # reads a text file to its end, so that a broken line is repaired or reported now
     held = {name.strip().casefold(): column for name, column in source.columns.items()}
-    found = {name: held[name] for name in OPTIONAL if name in held}
+    known_columns = {name: held[name] for name in OPTIONAL if name in held}
     for name, spellings in HEADERS.items():
-        if not (column := next((held[one] for one in spellings if one in held), None)):
+        if not (column := next((held[spelling] for spelling in spellings if spelling in held), None)):
             raise DataError(f"The table has no column {name!r}, only {listed(source.columns)}. Rename or add one.")
-        found[name] = column
-    columns = [(source.find(column.name), name) for name, column in found.items()]
+        known_columns[name] = column
+    columns = [(source.find(column.name), name) for name, column in known_columns.items()]
     lines = engine.ask("score/fetch", relation=source.relation, columns=columns, most=MAX_ROWS + 1, typed=False)
     if not 0 < len(lines) <= MAX_ROWS:
         raise DataError(f"The table has {'too many' if lines else 'no'} rows. Give one row for each bin.")
     rows = []
     for at, line in enumerate(lines):
         texts = (number_text(cell) if isinstance(cell, float) else "" if cell is None else str(cell) for cell in line)
-        cells: dict[str, Any] = dict(zip(found, (GUARD.sub("", x) if is_file else x for x in texts), strict=True))
+        cells: dict[str, Any] = dict(
+            zip(known_columns, (GUARD.sub("", x) if is_file else x for x in texts), strict=True)
+        )
         row = Row(partial(source.locate, at), **cells)
         rows.append(row.replace(bin=row.bin.strip(), type=row.type.strip().lower()))
-    # A spreadsheet rewrites the points with its own mark, but leaves the bins as they were typed.
+    # A spreadsheet saves the points with its locale's decimal mark, but the bins are text and stay as typed.
     shown = any(DECIMAL_COMMA.fullmatch(row.points.strip()) for row in rows)
     mark = reading.decimal or (None if shown or source.sep == ";" else ".")
     if shown or mark != ".":
@@ -111,11 +113,11 @@ def by_variable(rows: Sequence[Row]) -> dict[str, list[Row]]:
     spellings: dict[str, str] = {}
     name = ""
     for row in rows:
-        if row.variable.strip():  # a merged cell names its variable in the first row alone
-            name = row.variable if row.type else row.variable.strip()  # a table with types is exact about padding
+        if row.variable.strip():  # a merged cell has the variable's name only in its first row
+            name = row.variable if row.type else row.variable.strip()  # with a type column, names are taken exactly
         if not name:
             raise row.error("the variable is empty. Name it")
-        # Names match columns in any case, so one column would be scored twice.
+        # Names match columns without regard to case, so two spellings would score one column twice.
         if not row.type and (other := spellings.setdefault(name.casefold(), name)) != name:
             raise row.error(f"its variable differs from {other!r} only in case. Spell them alike")
         if row.type and row.type not in KINDS:
@@ -125,11 +127,14 @@ def by_variable(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 
 def _plain_frame(table: Any) -> Any:
-    """scorecardpy's card is a dict of frames, toad's a dict of dicts, and optbinning's holds arrays of categories."""
+    """Convert other packages' cards to one frame of plain cells.
+
+    scorecardpy's card is a dict of frames, toad's is a dict of dicts, and optbinning's holds arrays of categories.
+    """
 
     def plain(cell: Any) -> Any:
         if pd.api.types.is_list_like(cell):
-            return f"[{' '.join(repr(str(one)) if isinstance(one, str) else str(one) for one in cell)}]"
+            return f"[{' '.join(repr(str(item)) if isinstance(item, str) else str(item) for item in cell)}]"
         return cell
 
     if (
@@ -141,6 +146,6 @@ def _plain_frame(table: Any) -> Any:
         rows = [(name, label, points) for name, bins in table.items() for label, points in bins.items()]
         table = pd.DataFrame(rows, columns=list(HEADERS))
     elif isinstance(table, Mapping):
-        frames = table and all(isinstance(one, pd.DataFrame) for one in table.values())
+        frames = table and all(isinstance(part, pd.DataFrame) for part in table.values())
         table = pd.concat(table.values()) if frames else pd.DataFrame(table)
     return table.map(plain) if isinstance(table, pd.DataFrame) else table

@@ -1,4 +1,4 @@
-"""One variable of a points table, from its rows. Whatever leaves a value's points in doubt is an error."""
+"""One variable of a points table, built from its rows. It is an error if any value's points are ambiguous."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ RANGE_HINT = re.compile(
     re.IGNORECASE,
 )
 # Categories whose author may have meant something else.
-DOUBTS = {
+AMBIGUOUS_CATEGORIES = {
     r"(?i)others|rest|default": "A bin named like Others is that very text (for every other value, write else)",
     r"(?i)(sub)?totals?": "A bin named like Total is a category (if it is a sum, delete its row)",
 }
@@ -40,7 +40,11 @@ def read_variable(rows: Sequence[Row], spec: Spec, mark: str | None) -> tuple[Va
         labels = {row: _numeric_label(label, name) for row, label in numeric.items()}
         _refuse_unclear_commas(labels, mark)
     typed = [word for label in labels.values() if not (label.generated or declared) for word in label.words]
-    assumed = [note for sign, note in DOUBTS.items() if kind == "text" and any(re.fullmatch(sign, x) for x in typed)]
+    assumed = [
+        note
+        for sign, note in AMBIGUOUS_CATEGORIES.items()
+        if kind == "text" and any(re.fullmatch(sign, x) for x in typed)
+    ]
     if kind == "text" and not written:
         labels, notes = with_listed_categories(labels)
         assumed += notes
@@ -68,14 +72,14 @@ def _label(row: Row, text: str, written: Kind | None) -> Label:
 
 
 def _numeric_label(label: Label, name: str) -> Label:
-    """Among numbers, SAS's `other` can only mean else."""
+    """The label of a numeric variable's bin. Here SAS's `other` cannot be a category, so it means every other value."""
     label = with_listed_numbers(label, name)
     words = [word for word in label.words if word.lower() not in OTHER]
     return label.replace(words=words, unseen=label.unseen or words != label.words)
 
 
 def _other_row(labels: dict[Row, Label]) -> Row | None:
-    """The row `other` among categories, which may be SAS's keyword or a category. It serves as both."""
+    """The row labelled `other`, if any. It may be SAS's keyword or a real category, so it is treated as both."""
     if any("%,%" in row.bin for row in labels):  # scorecardpy has no such keyword
         return None
     return next((row for row, label in labels.items() if row.bin.lower() == "other" and label.words), None)
@@ -97,10 +101,11 @@ def _infer_kind(labels: Sequence[Label], name: str) -> Kind:
     if any(label.texts for label in labels) or (has_other and not words):
         return "text"
     if any(read_span(word, name) for word in words):
-        # Other packages group categories, which may look like ranges, but never two ranges.
+        # A bin that lists two ranges is a group of categories whose names look like ranges.
         banded = any(sum(read_number(word) is None for word in label.words) > 1 for label in labels)
         return "text" if banded else "number"
-    # Without ranges, codes beside `other` stay text: that may be a value of theirs, and text also takes numbers.
+    # Numeric codes beside `other`, with no ranges, are read as text: `other` may be one of the column's values, and a
+    # text variable accepts numbers too.
     if not has_other and all(read_number(word) is not None and not re.match(r"0\d", word) for word in words):
         return "number"
     if all(word.lower() in ("true", "false") for word in words) and not has_other:
@@ -113,29 +118,30 @@ def _infer_kind(labels: Sequence[Label], name: str) -> Kind:
 def _bins(
     labels: dict[Row, Label], kind: Kind, unseen_rule: str, other: Row | None
 ) -> tuple[tuple[Bin, ...], list[str]]:
-    """Every bin, those that no row gives included, and what was assumed."""
+    """All the bins, including missing and unseen ones that the table has no row for, and what was assumed."""
     ranges, others = [], {}
     owners: dict[object, Row] = {}
     for row, label in labels.items():
-        one, span = _read_bin(row, label, kind)
-        claims: list[object] = [*one.values]
-        claims += [(word,) for word, listed in (("missing", one.missing), ("unseen", label.unseen)) if listed]
+        bin_, span = _read_bin(row, label, kind)
+        claims: list[object] = [*bin_.values]
+        claims += [(word,) for word, listed in (("missing", bin_.missing), ("unseen", label.unseen)) if listed]
         for claim in claims:
             if owners.setdefault(claim, row) is not row:
                 raise row.error(f"it overlaps {owners[claim]}. Keep each value in one row")
         if span:
-            ranges.append(Range(span, row, one))
+            ranges.append(Range(span, row, bin_))
         elif claims:
-            others[row] = one
+            others[row] = bin_
     lowest = min(row.units(row.points) for row in labels)
     catch_all = owners.get(("unseen",))
-    # These two words stand for values that are no numbers at all, whereas else takes whatever is left.
+    # A row labelled unseen or _unknown_ is only for values that are not numbers. A row labelled else also takes the
+    # numbers in no range.
     rest = None if catch_all is None or re.search("unseen|_unknown_", catch_all.bin.lower()) else catch_all
     bins, assumed = cover_line(ranges, others, lowest, rest) if ranges else (list(others.values()), [])
-    missing = next((one for one in bins if one.missing), None)
-    if not any(one.kind == "unseen" for one in bins):
+    missing = next((bin_ for bin_ in bins if bin_.missing), None)
+    if not any(bin_.kind == "unseen" for bin_ in bins):
         points = missing.points if missing and unseen_rule == "missing" else lowest
-        if catch_all:  # it shares its row with a range or with categories
+        if catch_all:  # the catch-all row also lists a range or categories
             points = catch_all.units(catch_all.points)
         elif other:
             points = other.units(other.points)
@@ -145,7 +151,7 @@ def _bins(
         bins.append(Bin(kind="unseen", points=points))
         if not (ranges or catch_all or other) and points == lowest:
             assumed.append("A value that no row lists gets the lowest points, and a flag")
-    bins.sort(key=lambda one: ORDER.index(one.kind))
+    bins.sort(key=lambda bin_: ORDER.index(bin_.kind))
     if not missing:
         bins[-1] = bins[-1].replace(missing=True)
         assumed.append("No row is for missing values, so they count as unseen, with a flag")
@@ -153,7 +159,7 @@ def _bins(
 
 
 def _read_bin(row: Row, label: Label, kind: Kind) -> tuple[Bin, Span | None]:
-    """A row as a bin that lacks its range, and that range."""
+    """A row's bin without its bounds, and the range that the row names, if any."""
     values: list[float | str] = []
     span, missing = None, label.missing
     for word in [*label.words, *label.texts]:

@@ -53,12 +53,12 @@ class Bin(Frozen, frozen=True, kw_only=True):
             parts = [f"{low}, {'inf' if self.high is None else number_text(self.high)})", *values]
         else:
             parts = {"missing": [], "unseen": [*values, "unseen"]}.get(self.kind, values)
-        label = " | ".join(parts + ["missing"] * self.missing)
+        label = " | ".join([*parts, "missing"] if self.missing else parts)
         return f"special: {label}" if self.kind == "special" else label
 
 
 class Notation(Frozen, frozen=True, kw_only=True):
-    """How a numeric input was written in the training file. It settles what a later file leaves open."""
+    """How a numeric input was written in the training file. It decides ambiguous numbers in later files."""
 
     decimal: Literal[".", ","] | None = None
     percent: Literal["number", "fraction"] | None = None  # whether 5% is 5 or 0.05 on this card
@@ -79,10 +79,10 @@ class Distribution(Frozen, frozen=True, kw_only=True):
 
 
 class Variable(Frozen, frozen=True, kw_only=True):
-    """One term of a score. Bins run: ranges or groups, specials, missing, and last the unseen bin.
+    """One term of a score. Its bins are in this order: ranges or groups, specials, missing, unseen.
 
-    A raw variable has a `curve` of (value, points) knots, straight between them and flat outside. It scores the values
-    of the range bins, which then serve only to count rows and hold the curve's mean points.
+    A raw variable has a `curve` of (value, points) knots, linear between them and flat outside. The curve then scores
+    the values in the range bins, and those bins only count rows and hold the curve's mean points.
     """
 
     name: str
@@ -98,12 +98,12 @@ class Variable(Frozen, frozen=True, kw_only=True):
     distribution: Distribution | None = None
 
     def __post_init__(self) -> None:
-        ranges = [one for one in self.bins if one.kind == "range"]
-        values = [value for one in self.bins for value in one.values]
+        ranges = [bin_ for bin_ in self.bins if bin_.kind == "range"]
+        values = [value for bin_ in self.bins for value in bin_.values]
         faults = {
-            "must end with its one unseen bin": [one.kind for one in self.bins[::-1]].count("unseen") != 1
+            "must end with its one unseen bin": [bin_.kind for bin_ in self.bins[::-1]].count("unseen") != 1
             or self.bins[-1].kind != "unseen",
-            "must have one bin for missing values": sum(one.missing for one in self.bins) != 1,
+            "must have one bin for missing values": sum(bin_.missing for bin_ in self.bins) != 1,
             "has a value in two bins": len(set(values)) < len(values),
             "has values of the wrong type": any(
                 isinstance(value, str) == (self.kind == "number") for value in values if value not in self.letters
@@ -121,7 +121,7 @@ class Variable(Frozen, frozen=True, kw_only=True):
 
     @property
     def cuts(self) -> list[float]:
-        return [one.low for one in self.bins if one.kind == "range" and one.low is not None]
+        return [bin_.low for bin_ in self.bins if bin_.kind == "range" and bin_.low is not None]
 
     @property
     def has_ranges(self) -> bool:
@@ -130,17 +130,17 @@ class Variable(Frozen, frozen=True, kw_only=True):
     @property
     def letters(self) -> list[str]:
         """The special missing values, such as `.A`, that a numeric variable lists."""
-        listed = (value for one in self.bins for value in one.values if self.kind == "number")
+        listed = (value for bin_ in self.bins for value in bin_.values if self.kind == "number")
         return [value for value in listed if isinstance(value, str) and value in LETTER_CODES]
 
     @property
     def missing_index(self) -> int:
-        return next(index for index, one in enumerate(self.bins) if one.missing)
+        return next(index for index, bin_ in enumerate(self.bins) if bin_.missing)
 
     @property
     def places(self) -> dict[float | str, int]:
         """The bin of each listed value, and of each other form in which a table may store that value or a cut."""
-        listed = {value: place for place, one in enumerate(self.bins) for value in one.values}
+        listed = {value: place for place, bin_ in enumerate(self.bins) for value in bin_.values}
         if self.kind != "number":
             forms = {form: place for text, place in listed.items() for form in text_forms(str(text))}
             return listed | {form: place for form, place in forms.items() if form not in listed}
@@ -148,7 +148,10 @@ class Variable(Frozen, frozen=True, kw_only=True):
         return dict([*numbers.items(), *self._float32_places(numbers).items()])
 
     def _float32_places(self, listed: dict[float, int]) -> dict[float, int]:
-        """A 32-bit column holds 0.7 as 0.699999988, which must not fall below a cut at 0.7 or miss a code."""
+        """The bins of the 32-bit forms of cuts and listed values, where comparing doubles would misplace them.
+
+        A 32-bit column holds 0.7 as 0.699999988, which must not fall below a cut at 0.7, or fail to match a code.
+        """
         cuts = self.cuts
 
         def place(number: float) -> int:
@@ -169,10 +172,10 @@ class Variable(Frozen, frozen=True, kw_only=True):
 
     @property
     def words(self) -> list[tuple[int, tuple[str, ...]]]:
-        """Bins, each with the words that it holds in any letter case, unless the card lists that very spelling."""
+        """(bin index, words) pairs. The words, in any case, go to that bin unless another lists that spelling."""
         if self.kind == "number":
             return []
-        categories = [(str(value).lower(), place) for place, one in enumerate(self.bins) for value in one.values]
+        categories = [(str(value).lower(), place) for place, bin_ in enumerate(self.bins) for value in bin_.values]
         trues, falses = ({place for text, place in categories if text in words} for words in (TRUE_WORDS, FALSE_WORDS))
         others = {text for text, _ in categories} - {*TRUE_WORDS, *FALSE_WORDS, *MISSING_WORDS}
         # Among grades A to T, F is a grade. A flag has at most one other category, such as "unknown".
@@ -188,11 +191,11 @@ class Variable(Frozen, frozen=True, kw_only=True):
         if self.has_ranges:
             sizes = self.distribution.sizes if self.distribution else ()
             return self.cuts in ([], [1.0], [0.5]) and set(sizes) <= {1}
-        return all(value in (0, 1) for one in self.bins if one.kind == "group" for value in one.values)
+        return all(value in (0, 1) for bin_ in self.bins if bin_.kind == "group" for value in bin_.values)
 
     @property
     def points(self) -> list[int]:
-        return [one.points for one in self.bins]
+        return [bin_.points for bin_ in self.bins]
 
     @property
     def points_range(self) -> tuple[int, int]:
@@ -200,9 +203,9 @@ class Variable(Frozen, frozen=True, kw_only=True):
         return min(reached), max(reached)
 
     def with_bins(self, **fields: Iterable[object]) -> Self:
-        """A copy whose bins take these fields, each given as one value a bin."""
+        """A copy whose bins take these fields, each given as one value per bin."""
         rows = zip(self.bins, *fields.values(), strict=True)
-        return self.replace(bins=tuple(one.replace(**dict(zip(fields, new, strict=True))) for one, *new in rows))
+        return self.replace(bins=tuple(bin_.replace(**dict(zip(fields, new, strict=True))) for bin_, *new in rows))
 
 
 def number_text(value: float) -> str:

@@ -36,7 +36,7 @@ class Calibration(Frozen, frozen=True, kw_only=True):
 
 class Rating(Frozen, frozen=True, kw_only=True):
     name: str
-    min_total: Points | None = None  # the last rating takes whatever is left
+    min_total: Points | None = None  # None for the last rating, which takes all lower totals
 
 
 class ScoreCounts(Frozen, frozen=True, kw_only=True):
@@ -46,7 +46,7 @@ class ScoreCounts(Frozen, frozen=True, kw_only=True):
     totals: tuple[Points, ...]
     goods: tuple[Weight, ...]
     bads: tuple[Weight, ...]
-    effective_rows: tuple[float, float] | None = None  # Kish's, of the goods and of the bads, where rows have weights
+    effective_rows: tuple[float, float] | None = None  # Kish's effective goods and bads, if rows have weights
 
     def __post_init__(self) -> None:
         if not len(self.totals) == len(self.goods) == len(self.bads) or not sum(self.goods) + sum(self.bads):
@@ -80,7 +80,7 @@ class Verdict(Frozen, frozen=True, kw_only=True):
     reason: str
     remedy: str | None = None  # how to overrule it
     iv: Number | None = None
-    chance_p: Number | None = None  # before its bins were searched
+    chance_p: Number | None = None  # the p-value of the column before binning
     noise: Number | None = None  # the chance that it is noise, given all the columns that were tried
     psi: Number | None = None
     correlation: Number | None = None
@@ -126,7 +126,7 @@ class CardData(Frozen, frozen=True, kw_only=True):
     variables: Annotated[tuple[Variable, ...], Meta(min_length=1, max_length=MAX_VARIABLES)]
     decimals: Decimals = 0
     bounds: tuple[Points, Points] | None = None  # the total is clipped to these
-    calibration: Calibration | None = None  # None, like no ratings, only on an imported card
+    calibration: Calibration | None = None  # only an imported card may lack this, or ratings
     ratings: tuple[Rating, ...] = ()
     spec: Spec = msgspec.field(default_factory=Spec)
     outcomes: tuple[Outcome, ...] = ()
@@ -136,7 +136,7 @@ class CardData(Frozen, frozen=True, kw_only=True):
     correlation: dict[str, tuple[Number, ...]] = msgspec.field(default_factory=dict)
     indicators: tuple[Indicator, ...] = ()
     accuracy: tuple[Accuracy, ...] = ()
-    common_values: CommonValues = msgspec.field(default_factory=dict)  # tells a segment from a broken batch
+    common_values: CommonValues = msgspec.field(default_factory=dict)  # for the batch check
     binned_on: BinnedOn | None = None
     noise_shares: dict[ColumnKind, Share] = msgspec.field(default_factory=dict)  # among the columns that were tried
     findings: tuple[Finding, ...] = ()
@@ -156,7 +156,7 @@ class CardData(Frozen, frozen=True, kw_only=True):
 
     @property
     def fingerprint(self) -> str:
-        """Names what decides a score and a rating. It covers no float sum, so every engine's fit gives the same."""
+        """A hash of what decides scores and ratings. It covers no sums of floats, so it is the same on every engine."""
         terms = [
             (v.name, v.kind, v.curve, [(b.kind, b.low, b.high, b.values, b.missing, b.points) for b in v.bins])
             for v in self.variables
@@ -184,4 +184,6 @@ class CardData(Frozen, frozen=True, kw_only=True):
         return total / 10**self.decimals if self.decimals else total
 
     def rating_of(self, total: int) -> str | None:
-        return next((one.name for one in self.ratings if one.min_total is None or total >= one.min_total), None)
+        return next(
+            (rating.name for rating in self.ratings if rating.min_total is None or total >= rating.min_total), None
+        )

@@ -1,4 +1,4 @@
-"""The findings that follow from a finished card, and so are worked out again whenever it changes."""
+"""The findings that are derived from a finished card. They are recomputed whenever the card changes."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,23 +12,23 @@ from sqlscore.model.spec import RECIPES
 
 FEW_OUTCOMES = 20
 MIN_AUC = 0.6
-OWN_CODES = (
+DERIVED_CODES = (
     "weak-ranking", "few-outcomes", "protected", "sensitive", "very-strong", "weak-variable", "rating-order",
     "few-ratings", "central-tendency",
 )  # fmt: skip
 
 
 def with_cautions(card: Card) -> Card:
-    """The card with all its findings, the gravest first."""
-    kept = [found for found in card.findings if found.code not in OWN_CODES]
+    """The card with its derived findings recomputed, and all findings sorted by severity."""
+    kept = [item for item in card.findings if item.code not in DERIVED_CODES]
     findings = [*_of_samples(card), *kept, *_of_variables(card), *_of_ratings(card)]
-    return card.replace(findings=tuple(sorted(findings, key=lambda found: SEVERITIES.index(found.severity))))
+    return card.replace(findings=tuple(sorted(findings, key=lambda item: SEVERITIES.index(item.severity))))
 
 
 def announced(card: Card) -> Card:
-    """Log each finding as a warning. The record's `finding` lets a program, or the command line, tell them apart."""
-    for found in card.findings:
-        log.warning("%s", found, extra={"finding": found})
+    """Log each finding as a warning, with the Finding itself as the log record's `finding` attribute."""
+    for item in card.findings:
+        log.warning("%s", item, extra={"finding": item})
     return card
 
 

@@ -1,4 +1,4 @@
-"""The options of validate and monitor. Every threshold is a custom, so every one can be changed."""
+"""The options of validate and monitor. The thresholds are conventions, so all of them can be changed."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from sqlscore.model.options import Positive, Rate, Score, Share, Stability, Valu
 
 
 class Checks(Stability, frozen=True, kw_only=True):
-    """What both commands take. A status needs a gap that is both beyond chance and large enough to matter."""
+    """The options of both commands. Amber or red needs a gap that is both significant and large enough to matter."""
 
     target: Annotated[str | None, doc("The outcome column; by default the model's.")] = None
     bad: Annotated[tuple[Value, ...], doc("A target value that means bad; by default the model's.")] = ()

@@ -1,4 +1,4 @@
-"""Small text files in, and any file out without ever leaving it half-written."""
+"""Reading small text files, and writing any file so that it is never left half-written."""
 
 import os
 import re
@@ -14,26 +14,30 @@ from sqlscore.errors import DataError, SqlscoreError
 PathLike = str | os.PathLike[str]
 
 
-def read_text(path: PathLike, what: str, most_bytes: int, refusal: type[SqlscoreError]) -> str:
-    """A model or a spec. Both are UTF-8 by their formats' own rules."""
+def read_text(path: PathLike, what: str, max_bytes: int, error_type: type[SqlscoreError]) -> str:
+    """The text of a model or a spec. JSON and TOML are both defined as UTF-8."""
     try:
         with Path(path).open("rb") as file:
-            content = file.read(most_bytes + 1)
-        if len(content) > most_bytes:
-            raise refusal(f"{path} is over the {most_bytes // 10**6} MB limit of a {what}. Check the path.")
+            content = file.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise error_type(f"{path} is over the {max_bytes // 10**6} MB limit of a {what}. Check the path.")
         return content.decode("utf-8-sig")
     except OSError as error:
-        raise refusal(f"Cannot read {what} {path}: {error.strerror}. Check the path.") from None
+        raise error_type(f"Cannot read {what} {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
-        raise refusal(f"{path} is not UTF-8 text, as a {what} must be. Check the path, or save it as UTF-8.") from None
+        raise error_type(
+            f"{path} is not UTF-8 text, as a {what} must be. Check the path, or save it as UTF-8."
+        ) from None
 
 
 def refuse_overwriting(output: PathLike | None, *inputs: object) -> None:
     """Raise if `output` is a file that one of `inputs` or SQLSCORE_DB names, by path, glob or database URL."""
     if output is None or not Path(output).is_file():
         return
-    for one in (one for one in (*inputs, os.environ.get("SQLSCORE_DB")) if isinstance(one, str | os.PathLike)):
-        name = re.sub(r"^[\w+]+:///([^?]*).*", r"\1", os.fspath(one))
+    for source in (
+        source for source in (*inputs, os.environ.get("SQLSCORE_DB")) if isinstance(source, str | os.PathLike)
+    ):
+        name = re.sub(r"^[\w+]+:///([^?]*).*", r"\1", os.fspath(source))
         paths = [name] if os.path.exists(name) else glob(name, recursive=True)
         if any(Path(output).samefile(path) for path in paths):
             raise DataError(f"The output {output} is also an input. Choose another name for the output.")
@@ -48,7 +52,7 @@ def check_output(output: PathLike | None, *inputs: object) -> None:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """A scratch path beside `path`, which takes its place only if the block ends well."""
+    """A temporary file beside `path`, which replaces it only if the block succeeds."""
     try:
         if Path(path).is_char_device() or Path(path).is_fifo():  # a device is written to, never replaced
             yield Path(path)

@@ -1,4 +1,4 @@
-"""What a reviewer should know about a card. Programs go by a finding's code, and people by its message."""
+"""What a reviewer should know about a card. Programs should use a finding's code; its message is for people."""
 
 from typing import Literal
 
@@ -47,8 +47,8 @@ class Finding(Frozen, frozen=True, kw_only=True):
     code: str
     severity: Severity
     column: str | None = None
-    message: str  # fit for a committee
-    remedy: str | None = None  # which option overrules or mends it; never shown in a report
+    message: str  # worded for a model committee
+    remedy: str | None = None  # which option overrules or fixes it; never shown in a report
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}" if self.remedy else self.message

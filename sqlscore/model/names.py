@@ -1,4 +1,4 @@
-"""What a column's name suggests, for the cases that its values cannot settle. Patterns match a name's `words`."""
+"""What a column's name suggests, for the cases that its values cannot decide. Patterns match a name's `words`."""
 
 import re
 from collections.abc import Iterable
@@ -42,7 +42,7 @@ SENSITIVE = {
     ),
     "a spouse's details": re.compile(r"\b(spouse|mate)\b"),
 }
-# Categories that give an attribute away under any name. A column needs two of them, and few others.
+# Categories that reveal an attribute, whatever the column's name. A column needs two of them, and few others.
 PROTECTED_VALUES = {
     "sex": re.compile(r"m|f|male|female|man|woman|mrs?\.?|ms\.?|miss|(fe)?male ?[:,-].*"),
     "race": re.compile(r"caucasian|asian|hispanic.*|latin[oa]|.*african american|black|white|native american"),
@@ -72,7 +72,7 @@ def protected_attribute(name: str, categories: Iterable[object]) -> str | None:
     texts = {category.casefold() for category in categories if isinstance(category, str)} - UNSTATED
     for shown, pattern in PROTECTED_VALUES.items():
         matches = set(filter(pattern.fullmatch, texts))
-        # M and F among other letters may as well be monthly and fortnightly.
+        # M and F among other letters could equally mean monthly and fortnightly.
         needed = len(texts) if matches <= {"m", "f"} else len(texts) / 2
         if len(matches) >= max(2, needed) and not matches <= COLOURS:
             return shown

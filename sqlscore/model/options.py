@@ -73,8 +73,10 @@ class Batch(Frozen, frozen=True, kw_only=True):
 class Stability(Frozen, frozen=True, kw_only=True):
     """How later rows are grouped and compared with development's: by validate, monitor and the monitoring view."""
 
-    by: Annotated[str | None, doc("Check each value or period of this column apart.")] = None
-    period: Annotated[Literal["month", "quarter", "year"] | None, doc("Group the dates of --by so.")] = None
+    by: Annotated[str | None, doc("Check each value or period of this column separately.")] = None
+    period: Annotated[Literal["month", "quarter", "year"] | None, doc("Group the dates of --by into this period.")] = (
+        None
+    )
     weight: Annotated[str | None, doc("A column of sampling weights, for the checks.")] = None
     psi_amber: Annotated[Positive, doc("A PSI from here up is amber, unless chance explains it.")] = 0.1
     psi_red: Annotated[Positive, doc("A PSI from here up is red, unless chance explains it.")] = 0.25
@@ -92,9 +94,11 @@ class Stability(Frozen, frozen=True, kw_only=True):
 class Export(Stability, frozen=True, kw_only=True):
     """What to write for deployment."""
 
-    dialect: Annotated[str, doc("duckdb, postgres, sqlite, mysql, clickhouse, trino, spark, bigquery, ...")] = "duckdb"
+    dialect: Annotated[str, doc("The SQL dialect, such as postgres, mysql, trino, spark or bigquery.")] = "duckdb"
     table: Annotated[str | None, doc("The table or SELECT that the SQL reads.")] = None
-    as_: Annotated[Literal["view", "select", "table", "dbt", "check", "monitor", "pmml"], doc("The form.")] = "view"
+    as_: Annotated[Literal["view", "select", "table", "dbt", "check", "monitor", "pmml"], doc("What to write.")] = (
+        "view"
+    )
     name: Annotated[str | None, doc("The view or table to create; by default TABLE_scored.")] = None
     owner_rights: Annotated[bool, doc("Let a view read with its owner's rights and row policies.")] = False
 

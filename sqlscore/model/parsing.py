@@ -29,8 +29,8 @@ def parse_options(options: Mapping[str, Any], *kinds: type[Frozen], spec: SpecSo
             raise SpecError(f"Unknown option {name!r}. {suggest(name, known)}")
     left, parsed = dict(options), []
     for kind in kinds:
-        own = {name: left.pop(name) for name in kind.__struct_fields__ if name in left}
-        parsed.append(load_spec(spec, own) if kind is Spec else _checked(own, kind) if own else kind())
+        given = {name: left.pop(name) for name in kind.__struct_fields__ if name in left}
+        parsed.append(load_spec(spec, given) if kind is Spec else _checked(given, kind) if given else kind())
     return parsed
 
 
@@ -51,7 +51,7 @@ def spec_values(spec: SpecSource) -> dict[str, Any]:
 def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
     """A spec from a file or a mapping. Options overrule it, but add to its exclude and force lists."""
     base = spec_values(spec)
-    if any(options.get(name) is not None for name in HOLDOUT_RULES):  # one rule takes the place of another
+    if any(options.get(name) is not None for name in HOLDOUT_RULES):  # it replaces the spec's hold-out rule
         base = {name: value for name, value in base.items() if name not in HOLDOUT_RULES}
     values = base | {name: value for name, value in options.items() if value is not None}
     if hasattr(values.get("holdout_from"), "isoformat"):
@@ -70,7 +70,7 @@ def load_spec(spec: SpecSource, options: Mapping[str, Any]) -> Spec:
 
 
 def _as_code(code: Any) -> Any:
-    """The command line gives every code as text."""
+    """A special code as a number if it is one. The command line gives every code as text."""
     try:
         return float(code) if isinstance(code, str) else code.item() if hasattr(code, "item") else code
     except ValueError:
@@ -91,12 +91,12 @@ def unwrap(wanted: inspect.Type) -> inspect.Type:
     if isinstance(wanted, inspect.Metadata):
         return unwrap(wanted.type)
     if isinstance(wanted, inspect.UnionType) and wanted.includes_none and len(wanted.types) == 2:
-        return next(unwrap(one) for one in wanted.types if not isinstance(one, inspect.NoneType))
+        return next(unwrap(member) for member in wanted.types if not isinstance(member, inspect.NoneType))
     return wanted
 
 
 def _plain(value: Any, wanted: inspect.Type, place: str) -> Any:
-    """A value as users write it (a path, a NumPy array, one item for a list), with its keys and choices checked."""
+    """Convert what users pass (a path, a NumPy array, one item for a list) to plain data; check keys and choices."""
     wanted = unwrap(wanted)
     if value is None or isinstance(wanted, inspect.AnyType):
         return value

@@ -20,7 +20,7 @@ def part_rows(card: CardData, part: str) -> Rows:
     if part not in PARTS:
         raise SpecError(f"Unknown part {part!r}. {suggest(str(part), PARTS)}")
     rows = PARTS[part](card)
-    if not rows and part not in ("findings", "notes"):  # a fit with nothing to remark on is no fault
+    if not rows and part not in ("findings", "notes"):  # having no findings is not an error
         held = [name for name in PARTS if PARTS[name](card)]
         raise ModelError(f"This card has no {part}. Its parts are {', '.join(held)}.")
     return rows
@@ -45,14 +45,14 @@ def points_rows(card: CardData) -> Rows:
     rows = []
     for variable in card.variables:
         curve = " to ".join(f"{number_text(x)}: {card.score_of(points)}" for x, points in variable.curve)
-        for one in variable.bins:
-            row = {"variable": variable.name, "bin": one.label, "count": tidy(one.count)}
-            row |= {"goods": tidy(one.goods), "bads": tidy(one.bads), "woe": one.woe}
-            row |= {"points": card.score_of(one.points), "type": variable.kind, "hand_set": variable.hand_set} | limits
+        for bin_ in variable.bins:
+            row = {"variable": variable.name, "bin": bin_.label, "count": tidy(bin_.count)}
+            row |= {"goods": tidy(bin_.goods), "bads": tidy(bin_.bads), "woe": bin_.woe}
+            row |= {"points": card.score_of(bin_.points), "type": variable.kind, "hand_set": variable.hand_set} | limits
             if card.spec.weight:
-                row["rows"] = one.rows
+                row["rows"] = bin_.rows
             if has_curves:
-                row["curve"] = curve if one.kind == "range" else ""
+                row["curve"] = curve if bin_.kind == "range" else ""
             rows.append(row)
     return rows
 
@@ -61,11 +61,11 @@ def variable_rows(card: CardData) -> Rows:
     variables = {variable.name: variable for variable in card.variables}
     chances = {verdict.variable: verdict.chance_p for verdict in card.screening}
     rows = []
-    for one in card.estimates:
-        row = {"variable": one.term, "coefficient": one.coefficient, "std_error": one.std_error}
-        iv = variables[one.term].iv if one.term in variables else None
-        row |= {"p_value": one.p_value, "chance_p": chances.get(one.term), "iv": iv, "iv_band": iv_band(iv)}
-        rows.append(row | ({"weight": one.weight} if card.indicators else {}))
+    for estimate in card.estimates:
+        row = {"variable": estimate.term, "coefficient": estimate.coefficient, "std_error": estimate.std_error}
+        iv = variables[estimate.term].iv if estimate.term in variables else None
+        row |= {"p_value": estimate.p_value, "chance_p": chances.get(estimate.term), "iv": iv, "iv_band": iv_band(iv)}
+        rows.append(row | ({"weight": estimate.weight} if card.indicators else {}))
     return rows
 
 
@@ -91,10 +91,12 @@ def rating_rows(card: CardData) -> Rows:
 
 def performance_rows(card: CardData) -> Rows:
     rows = []
-    for name, one in card.samples.items():
-        bads, goods = sum(one.counts.bads), sum(one.counts.goods)
-        row = {"sample": name, "rows": one.counts.rows, "bads": tidy(bads), "bad_rate": bads / (goods + bads)}
-        rows.append(row | {"auc": one.auc, "gini": None if one.auc is None else 2 * one.auc - 1, "ks": one.ks})
+    for name, sample in card.samples.items():
+        bads, goods = sum(sample.counts.bads), sum(sample.counts.goods)
+        row = {"sample": name, "rows": sample.counts.rows, "bads": tidy(bads), "bad_rate": bads / (goods + bads)}
+        rows.append(
+            row | {"auc": sample.auc, "gini": None if sample.auc is None else 2 * sample.auc - 1, "ks": sample.ks}
+        )
     return rows
 
 
@@ -106,22 +108,22 @@ def correlation_rows(card: CardData) -> Rows:
 
 def layer_rows(card: CardData) -> Rows:
     weights = defaultdict(list)
-    for one in card.indicators:
-        if one.weight is not None:
-            weights[one.layer or "(none)"].append(one.weight)
-    return [{"layer": layer, "indicators": len(own), "weight": sum(own)} for layer, own in weights.items()]
+    for indicator in card.indicators:
+        if indicator.weight is not None:
+            weights[indicator.layer or "(none)"].append(indicator.weight)
+    return [{"layer": layer, "indicators": len(values), "weight": sum(values)} for layer, values in weights.items()]
 
 
 PARTS: dict[str, Callable[[CardData], Rows]] = {
     "card": points_rows,
     "variables": variable_rows,
     "ratings": rating_rows,
-    "screening": lambda card: [asdict(one) for one in card.screening],
+    "screening": lambda card: [asdict(verdict) for verdict in card.screening],
     "correlation": correlation_rows,
     "performance": performance_rows,
-    "findings": lambda card: [{name: getattr(one, name) for name in FINDING_COLUMNS} for one in card.findings],
+    "findings": lambda card: [{name: getattr(finding, name) for name in FINDING_COLUMNS} for finding in card.findings],
     "notes": lambda card: [{"note": note} for note in card.notes],
-    "indicators": lambda card: [asdict(one) for one in card.indicators],
+    "indicators": lambda card: [asdict(indicator) for indicator in card.indicators],
     "layers": layer_rows,
-    "accuracy": lambda card: [asdict(one) | {"mean": (one.bads + one.goods) / 2} for one in card.accuracy],
+    "accuracy": lambda card: [asdict(row) | {"mean": (row.bads + row.goods) / 2} for row in card.accuracy],
 }

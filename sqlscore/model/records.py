@@ -17,6 +17,6 @@ class Frozen(Record, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     """A record that is checked, and that round-trips through JSON and TOML."""
 
     def refuse(self, faults: Mapping[str, object]) -> None:
-        """Raise the first fault that holds. msgspec adds where it is."""
+        """Raise the first message whose condition is true. msgspec adds the path of the field."""
         for fault in filter(faults.get, faults):
             raise ValueError(fault)

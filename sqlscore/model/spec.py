@@ -89,7 +89,7 @@ class RatingRule(Frozen, frozen=True, kw_only=True):
 
 
 class ColumnSpec(Frozen, frozen=True, kw_only=True):
-    """The modeller's hand on one column."""
+    """The settings that the user gave for one column."""
 
     type: Literal["number", "category"] | None = None
     cuts: tuple[Number, ...] | None = None
@@ -98,7 +98,7 @@ class ColumnSpec(Frozen, frozen=True, kw_only=True):
     trend: Trend = "auto"
     max_bins: Bins | None = None
     min_share: Share | None = None
-    special: tuple[tuple[Value, ...], ...] | None = None  # a bare code is a group of one
+    special: tuple[tuple[Value, ...], ...] | None = None  # a single code counts as a group of one
     missing: Value = "own"  # own, riskiest, nearest, or a value whose bin it joins
     unseen: Literal["neutral", "worst", "missing"] = "neutral"
     force: bool = False
@@ -164,7 +164,7 @@ class Spec(Reading, frozen=True, kw_only=True):
     bad: Annotated[tuple[Value, ...], doc("A target value that means bad; not needed for 0/1 or true/false.")] = ()
     good: Annotated[tuple[Value, ...], doc("A target value that means good; other values are then left out.")] = ()
     exclude: Annotated[tuple[str, ...], doc("Leave this column out.")] = ()
-    only: Annotated[tuple[str, ...], doc("Consider this column, and none that is not named so.")] = ()
+    only: Annotated[tuple[str, ...], doc("Consider only the columns named with this option.")] = ()
     force: Annotated[tuple[str, ...], doc("Keep this column in, whatever the screens say.")] = ()
     allow_protected: Annotated[
         bool, doc("Let sex, race, religion, marital status, nationality or disability onto the card.")
@@ -183,8 +183,10 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     method: Annotated[Method, doc("The kind of model.")] = "woe"
     recipe: Annotated[Literal["accurate", "textbook"], doc("The defaults of binning and selection.")] = "accurate"
-    max_bins: Annotated[Bins | None, doc("Most bins of a variable, besides special and missing ones.")] = None
-    min_share: Annotated[Share | None, doc("Least share of the weight in a bin.")] = None
+    max_bins: Annotated[Bins | None, doc("Maximum number of bins of a variable, besides special and missing ones.")] = (
+        None
+    )
+    min_share: Annotated[Share | None, doc("Minimum share of the weight in a bin.")] = None
     min_gain: Annotated[Amount | None, doc("Log-likelihood that each further bin must add.")] = None
     shrinkage: Annotated[Amount | None, doc("Average rows added to each bin.")] = None
     ridge: Annotated[Amount | None, doc("Penalty on squared coefficients.")] = None
@@ -193,12 +195,14 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     leak_auc: Annotated[Share, doc("Set aside a column whose own AUC is above this.")] = 0.95
     max_noise: Annotated[Share | None, doc("Highest chance that a variable is noise; 1 turns that screen off.")] = None
-    min_iv: Annotated[Amount | None, doc("Least information value.")] = None
+    min_iv: Annotated[Amount | None, doc("Minimum information value.")] = None
     max_correlation: Annotated[Share | None, doc("Drop the weaker of two variables correlated above this.")] = None
     max_vif: Annotated[Annotated[float, Meta(ge=1, le=1e9)] | None, doc("Highest variance inflation factor.")] = None
     max_psi: Annotated[Positive | None, doc("Drop a variable with a higher PSI in any training quarter.")] = None
     max_p: Annotated[Share | None, doc("Highest p-value of a coefficient.")] = None
-    max_variables: Annotated[Annotated[int, Meta(ge=1, le=MAX_VARIABLES)] | None, doc("Most variables.")] = None
+    max_variables: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_VARIABLES)] | None, doc("Maximum number of variables.")
+    ] = None
     keep_signs: Annotated[bool, doc("Give a forced variable flat points, and not points against its risk.")] = False
     stepwise: Annotated[bool, doc("Select forward and backward, in place of backward alone.")] = False
 
@@ -206,7 +210,7 @@ class Spec(Reading, frozen=True, kw_only=True):
     ratio: Annotated[Positive, doc("Goods to one bad after resampling.")] = 1.0
     neighbours: Annotated[Count, doc("Neighbours of the SMOTE family.")] = 5
     inference: Annotated[Literal["hard", "fuzzy", "parcelling"], doc("How --rejects get outcomes.")] = "fuzzy"
-    uplift: Annotated[Positive, doc("How many times riskier rejects are than like accepts.")] = 2.0
+    uplift: Annotated[Positive, doc("How many times riskier rejects are than similar accepts.")] = 2.0
     reject_share: Annotated[Rate | None, doc("Weight the rejects to this share of all applicants.")] = None
 
     central_tendency: Annotated[Rate | None, doc("Calibrate pd to this mean.")] = None
@@ -247,7 +251,7 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     @property
     def goes_by_evidence(self) -> bool:
-        """Whether columns, bins and coefficients stand on their goods and bads, and not on the textbook's rules."""
+        """Whether the fit judges columns, bins and coefficients by statistical evidence, and not by fixed rules."""
         return self.recipe == "accurate" and self.method in ("woe", "additive")
 
     @property
@@ -266,8 +270,8 @@ class Spec(Reading, frozen=True, kw_only=True):
 
     def special_codes(self, name: str) -> list[Value]:
         """A numeric column's own codes, or else those given for every column."""
-        own = self.column(name).special
-        return list(self.special) if own is None else [code for group in own for code in group]
+        groups = self.column(name).special
+        return list(self.special) if groups is None else [code for group in groups for code in group]
 
     def column(self, name: str) -> ColumnSpec:
         column = self.columns.get(name, UNSPECIFIED)

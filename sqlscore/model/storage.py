@@ -44,7 +44,7 @@ def load(model: Model) -> Card:
 
 
 def _from_format_1(content: dict[str, Any]) -> Card:
-    """Format 1 kept its findings as bare text, and the notation of numbers only among the options of the fit."""
+    """Upgrade format 1, which kept findings as plain text, and the notation of numbers only in the spec."""
     codes = {"a likely leak": "leak", "the wrong sign": "wrong-sign", "were inferred": "inferred-rejects"}
     findings = (
         finding(next((code for phrase, code in codes.items() if phrase in note), "note"), note)
@@ -52,5 +52,7 @@ def _from_format_1(content: dict[str, Any]) -> Card:
     )
     card = msgspec.convert(content, Card)
     notation = Notation(decimal=card.spec.decimal, percent=card.spec.percent)
-    variables = (one.replace(notation=notation) if one.kind == "number" else one for one in card.variables)
+    variables = (
+        variable.replace(notation=notation) if variable.kind == "number" else variable for variable in card.variables
+    )
     return with_cautions(card.replace(variables=tuple(variables), findings=tuple(findings)))

@@ -24,7 +24,7 @@ from sqlscore.warehouse.files.parquet import read_parquet
 from sqlscore.warehouse.files.text import read_text
 from sqlscore.warehouse.source import Source
 
-# A file's first bytes are a surer guide than its name: many an .xls is text.
+# The format is told from a file's first bytes and not from its name, because many .xls files are really text.
 SIGNATURES = {
     b"PAR1": "parquet",
     b"PK\x03\x04": "workbook",
@@ -75,15 +75,18 @@ def _paths(data: str) -> dict[str, Path]:
         raise DataError(f"{data} is a folder. Name a file in it, or a pattern like '{Path(data) / '*.parquet'}'.")
     if os.path.exists(name):
         return {data: Path(name)}
-    found = [] if "\0" in name else [*filter(os.path.isfile, glob.glob(name, recursive=True))]
-    if not found:
+    matches = [] if "\0" in name else [*filter(os.path.isfile, glob.glob(name, recursive=True))]
+    if not matches:
         shown = "of that name" if "://" in data or "\n" in data else data  # a URL may hold a password
         raise DataError(f"No file {shown} exists. Check the path, or give --db if it is a table.")
-    return {one: Path(one) for one in sorted(found, key=lambda one: re.sub(r"\d+", lambda run: run[0].zfill(20), one))}
+    return {
+        path: Path(path)
+        for path in sorted(matches, key=lambda path: re.sub(r"\d+", lambda run: run[0].zfill(20), path))
+    }
 
 
 def _unpacked(engine: Duck, name: str, path: Path) -> Path:
-    """A plain file, which can be read twice and by several threads, as a pipe or a gzip stream cannot."""
+    """Copy a pipe or a gzip stream to a plain file, which can be read twice and by several threads."""
     if not path.is_file():
         path = _copied(engine, path.open("rb"))
     if not _start(path).startswith(b"\x1f\x8b"):

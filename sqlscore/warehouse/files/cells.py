@@ -27,7 +27,10 @@ class Cells(Source, frozen=True, kw_only=True):
     locate: Callable[[int], str] = lambda position: f"row {position + 1}"
 
     def survey(self, columns: Sequence[Column], letters: Letters, grouped: bool) -> dict[str, Survey]:
-        """`grouped` looks at each distinct value once. It takes memory, and only it counts distinct values."""
+        """Count the kinds of value in each column.
+
+        With `grouped`, each distinct value is examined once. That takes more memory, but also counts distinct values.
+        """
         if not columns:
             return {}
         rows = self.engine.ask(
@@ -47,7 +50,7 @@ class Cells(Source, frozen=True, kw_only=True):
         return {column.name: surveys.get(index, Survey()) for index, column in enumerate(columns)}
 
     def place(self, text: Sql, condition: Sql) -> str:
-        """Where the condition first holds. Notes use this, since they outlive the run and must quote no value."""
+        """The line or row where the condition first holds. Findings are saved in the model, so they quote no value."""
         [(position, _)] = self.engine.rows(QUERIES.first(self.relation, text, condition))
         return self.locate(position)
 

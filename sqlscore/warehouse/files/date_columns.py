@@ -1,4 +1,4 @@
-"""A column of text as dates. A time or a zone never moves a date: it is the one that is written."""
+"""Parsing a text column as dates. The date is taken as written, and any time or zone after it is ignored."""
 
 import re
 from itertools import combinations
@@ -14,7 +14,7 @@ from sqlscore.warehouse.files.dates import NOT_YEAR_FIRST, ORDERS, TIME, ZONE
 
 
 class Orders(Record, frozen=True):
-    """The orders of day, month and year in which a whole column reads, and a value on which they differ."""
+    """The orders of day, month and year that parse a whole column, and a value that they parse differently."""
 
     possible: list[str]
     ambiguous: str | None
@@ -37,7 +37,7 @@ def in_order(column: Column, order: str) -> Column:
 
 
 def by_values(source: Cells, column: Column) -> Column:
-    """The dates, if the values leave only one way to read them."""
+    """Parse the dates in the one order that fits their values. Raise if several fit and disagree."""
     orders = find_orders(source, column)
     if not orders.possible:
         refuse_other_text(source, column)
@@ -60,7 +60,7 @@ def refuse_other_text(source: Cells, column: Column) -> NoReturn:
 
 def by_format(source: Cells, column: Column, date_format: str) -> Column:
     text = column.sql if column.kind == "text" else VALUES.digits(column.sql)
-    # Given a zone, DuckDB would give the date on this machine's clock.
+    # Drop the zone from the format, or DuckDB would convert the date to this machine's time zone.
     zoneless = re.sub(" ?%[zZ]", "", date_format)
     parsed = VALUES.formatted_date(text, zoneless, TIME, ZONE if zoneless != date_format else None)
     source.refuse_unread(column.name, text, parsed, f"a date like {date_format}. Check --date-format")

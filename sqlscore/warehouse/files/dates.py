@@ -11,7 +11,7 @@ DATE = (
 
 
 def _formats(*forms: str) -> list[str]:
-    """Two-digit years come first, since %Y would take 18 for the year 18."""
+    """Each form with short and long years and month names. %y comes first, since %Y would read 18 as 18 AD."""
     spelled = (
         form.replace("%Y", year).replace("%b", name) for year in ("%y", "%Y") for form in forms for name in ("%b", "%B")
     )
@@ -19,7 +19,7 @@ def _formats(*forms: str) -> list[str]:
 
 
 # These apply once the time is cut off and every run of separators is a hyphen.
-_SURE = [
+_UNAMBIGUOUS = [
     *_formats("%d-%b-%Y", "%d%b%Y", "%b-%d-%Y", "%b-%Y", "%b%Y"),
     "%Y-%m-%d",
     "%Y-%m",
@@ -29,8 +29,8 @@ _SURE = [
 ]
 # The formats for each order of a date that is all digits.
 ORDERS = {
-    "dmy": _formats("%d-%m-%Y") + _SURE,
-    "mdy": _formats("%m-%d-%Y") + _SURE,
-    "ymd": ["%y-%m-%d", *_SURE],
+    "dmy": _formats("%d-%m-%Y") + _UNAMBIGUOUS,
+    "mdy": _formats("%m-%d-%Y") + _UNAMBIGUOUS,
+    "ymd": ["%y-%m-%d", *_UNAMBIGUOUS],
 }
 NOT_YEAR_FIRST = r"^\d-\d+-"  # %y would take the 5 of 5/1/18 for 2005

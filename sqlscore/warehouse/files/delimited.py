@@ -23,7 +23,7 @@ from sqlscore.warehouse.files.headers import LAYOUT_ROWS, column_names, filled, 
 BLOCK = 2**16
 SEARCH_BLOCK = 2**18
 LONGEST_LINE = 2**21
-SEPARATORS = "\t;|,"  # the rarer inside values, the sooner
+SEPARATORS = "\t;|,"  # in a tie, the one least likely to occur inside a value wins
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 NOT_TEXT = "{} is not CSV, Parquet, Excel or SAS data{}. If it is text, give its --encoding."
 
@@ -41,7 +41,7 @@ class Delimited:
         if not (reading.encoding or encoding.startswith("utf")):
             message = f"Read {name} as {encoding}, which is a guess."
             self.notes.append(finding("reading", message, remedy="If its letters look wrong, give --encoding."))
-        self.extra: dict[int, str] = {}  # the rows that are not data, by their first lines
+        self.extra: dict[int, str] = {}  # the rows that are not data: first line number -> kind of row
         self.top = reading.skip or 0  # lines above the first row of data, once the header is found
         self._find_separator(reading)
         self._read_head(reading)
@@ -57,7 +57,10 @@ class Delimited:
         return self.readable == self.path and self.top > 0
 
     def rows(self, strict: bool = False) -> Iterator[tuple[int, int, list[str]]]:
-        """The rows below `top`, each after its first and last line. `strict` minds quotes and keeps empty rows."""
+        """Each row below `top`, as (first line, last line, cells).
+
+        With `strict`, a misplaced quote is an error, and rows of empty cells are kept.
+        """
         top = last = self.top
         with self._text() as text:
             lines = (line.strip() + "\n" for line in text) if self.sep == " " else text
@@ -74,12 +77,12 @@ class Delimited:
                 raise DataError(f"Line {last + 1} of {self.name} is broken: {cause}. Check its quotes.") from None
 
     def tidy(self) -> None:
-        """Rewrite the rows in the strictest form, or name the line that has no safe reading."""
+        """Copy the rows with every field quoted and every row full width. Raise, naming the line, if one is broken."""
         width = len(self.names)
         with self._copy() as copy:
             writer = csv.writer(copy, delimiter=self.sep, quoting=csv.QUOTE_ALL)
             for line, _, row in self.rows(strict=True):
-                if (len(row) < self.least_width and filled(row)) or filled(row[width:]):
+                if (len(row) < self.min_width and filled(row)) or filled(row[width:]):
                     raise DataError(
                         f"Line {line} of {self.name} has {counted(len(row), 'field')}, not {width}. "
                         "Mend or remove that line, or check --sep and --skip."
@@ -111,14 +114,18 @@ class Delimited:
         self.names, notes = column_names(labels)
         self.notes += notes
         self.unnamed = [name for name, label in zip(self.names, labels, strict=True) if reading.header and not label]
-        self.least_width = max((index + 1 for index, label in enumerate(labels) if label), default=len(labels))
+        self.min_width = max((index + 1 for index, label in enumerate(labels) if label), default=len(labels))
         self._find_extra_rows(Table(labels, rows), rows)
         rows = [row for _, _, row in islice(self.rows(), HEAD_ROWS)] if self.extra else rows
         rows = [row for row in rows if len(row) >= len(labels)]
         self.head = {name: {row[index] for row in rows} for index, name in enumerate(self.names)}
 
     def _find_extra_rows(self, table: Table, head: list[list[str]]) -> None:
-        """Python reads every row only if the first or last rows, or a search for the header, give it cause."""
+        """Find totals, footers and repeated headers.
+
+        Reading every row in Python is slow, so a long file is read whole only if its first or last rows hold such a
+        row, or if a search finds its header again.
+        """
         if len(head) < HEAD_ROWS - LAYOUT_ROWS or self._may_have_extra_rows(table, head):
             self.extra = table.extra_rows(((line, row) for line, _, row in self.rows()), "line", self.name)
             self.notes += extra_notes(self.extra, "line", self.name)
@@ -176,19 +183,19 @@ def _given_separator(sep: str | None) -> str | None:
 
 
 def _separator(sample: str) -> str:
-    """The separator that splits the most rows alike. Spaces count only where nothing else does."""
+    """The separator that gives the most rows the same number of fields. A space is tried only if the others fail."""
     lines = [
         line.strip(" \r\n") + "\n" for line in islice(io.StringIO(sample, newline=""), LAYOUT_ROWS) if line.strip()
     ]
 
-    def agreement(sep: str, least_width: int = 2) -> int:
+    def agreement(sep: str, min_width: int = 2) -> int:
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows.extend(csv.reader(lines, delimiter=sep, skipinitialspace=True))
-        width = usual_width(row for row in rows if len(row) >= least_width)
+        width = usual_width(row for row in rows if len(row) >= min_width)
         return sum(len(row) == width for row in rows)
 
     best = max(SEPARATORS, key=agreement)
-    if 2 * agreement(best) < len(lines) and agreement(" ", least_width=3) > 0.9 * len(lines):
+    if 2 * agreement(best) < len(lines) and agreement(" ", min_width=3) > 0.9 * len(lines):
         return " "
     return best if agreement(best) else ","

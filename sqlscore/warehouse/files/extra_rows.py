@@ -14,7 +14,7 @@ TOTAL = re.compile(
     r"((grand|sub|overall)[ -]?)?(totals?|sums?|totale|totaal|total général|(gesamt)?summe|gesamt|razem"
     r"|итого|всего|合计|总计|合計|합계)\W*"
 )
-# Categories have such names too, so these need more evidence than being last.
+# A category may also be named like these, so being the last row is not enough to make such a row a summary.
 SUMMARY = re.compile(rf"{TOTAL.pattern}|((grand |sub)?totals?|sum of)\b.*|.* totals?:?|(average|avg|mean|count)\W*")
 ROW_COUNT = re.compile(
     r"\(?[\d,.]+ (rows?|records?|row\(s\))( affected| selected| returned| in set.*)?\)?\.?"
@@ -30,7 +30,7 @@ FILLERS = {"", "all", *MISSING_WORDS}
 
 
 class Table:
-    """A header, and what the first rows below it show of each column."""
+    """A file's header, and which columns are numeric or always text, judging by the first rows."""
 
     def __init__(self, labels: Row, head: Sequence[Row]) -> None:
         self.labels, self.head = _folded(labels), [_folded(row) for row in head]
@@ -45,17 +45,18 @@ class Table:
                 self.numeric.add(place)
             elif all(map(_is_text, cells)):
                 self.always_text.add(place)
-        # A name that no value seems to hold: a search for it finds a repeated header without reading the rows.
+        # A column name that occurs in no value, if there is one. Searching the file for it finds a repeated header
+        # without parsing the rows.
         text = "\n".join(cell for row in rows for cell in row)
         self.marker = max(labels, key=lambda label: (label.casefold() not in text, len(label)), default="")
         self.units = self.head[0] if self.names and self.head and self._are_units(self.head[0]) else None
 
     def extra_rows(self, rows: Iterable[tuple[int, Row]], unit: str, name: str) -> dict[int, str]:
-        """What each row that is not data is, by its number. `unit` is what the numbers count: line or row."""
+        """The kind of each row that is not data, by its number. `unit` is the word for messages: line or row."""
         extra: dict[int, str] = {}
-        last: dict[int, Row] = {}  # the rows since the last plain one, if they may be totals or footers
-        middle: dict[int, Row] = {}
-        ends: dict[int, Row] = {}
+        last: dict[int, Row] = {}  # possible totals or footers since the last data row
+        middle: dict[int, Row] = {}  # possible totals that data rows follow
+        ends: dict[int, Row] = {}  # possible totals or footers just above a repeated header
         has_data = False
         for number, cells in rows:
             row = _folded(cells)
@@ -78,7 +79,7 @@ class Table:
         return (extra | self._summaries(middle, ends | last)) if has_data else extra
 
     def _summaries(self, middle: dict[int, Row], ends: dict[int, Row]) -> dict[int, str]:
-        """The totals and footers among rows labelled like them. A label that ordinary rows have is a category."""
+        """Decide which candidates really are totals or footers. A label that data rows also use is a category."""
         categories = {_label(row) for row in middle.values() if not self._is_plainly_total(row)}
         extra = {
             number: "totals row"
@@ -97,7 +98,7 @@ class Table:
         return extra
 
     def _is_plainly_total(self, row: Row) -> bool:
-        """Its label stands among numbers, or it lacks text that every other row has."""
+        """Whether the row's label is in a numeric column, or the row lacks text that every data row has."""
         place = _label_place(row)
         if place is None or self._has_other_text(row):
             return False
@@ -108,12 +109,12 @@ class Table:
         return any(not SUMMARY.fullmatch(cell) for cell in texts)
 
     def _is_remark(self, row: Row) -> bool:
-        """A phrase alone in a column of numbers, like `Source: core system`."""
+        """Whether the row is only a phrase in a numeric first column, like `Source: core system`."""
         alone = len(self.labels) > 2 and 0 in self.numeric and not any(row[1:])
         return alone and " " in row[0] and _is_text(row[0])
 
     def _are_units(self, row: Row) -> bool:
-        """It has no number and no value that other rows have, and words where they have numbers."""
+        """Whether the row gives units: words in numeric columns, no numbers, and no value that other rows have."""
         cells = {place: cell for place, cell in enumerate(row) if cell not in FILLERS and cell != "-"}
         if not cells:  # a dash says that its column has no unit
             return row.count("-") > 1 and bool(self.numeric)
@@ -145,7 +146,7 @@ def _is_text(cell: str) -> bool:
 
 
 def _is_number(cell: str) -> bool:
-    """In any notation. A date passes too."""
+    """Whether the cell looks like a number in any notation. A date counts too."""
     return any(map(str.isdigit, cell)) and not LETTER.search(re.sub(r"(?<=\d)[et](?=[-+\d])", "", cell))
 
 
@@ -154,7 +155,7 @@ def _is_row_count(row: Row) -> bool:
 
 
 def _label_place(row: Row) -> int | None:
-    """Where a row's first text is, if that is a word like Total."""
+    """The index of a row's first text cell, if that is a word like Total."""
     place = next((place for place, cell in enumerate(row) if _is_text(cell)), None)
     return place if place is not None and SUMMARY.fullmatch(row[place]) else None
 

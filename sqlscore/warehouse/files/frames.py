@@ -32,7 +32,7 @@ def read_frame(engine: Duck, data: Any, reading: Reading) -> Local:
     if type(data).__name__ == "LazyFrame":
         data = data.collect()
     if wide := [name for name, kind in getattr(data, "collect_schema", dict)().items() if "Int128" in str(kind)]:
-        data = data.cast(dict.fromkeys(wide, float))  # Polars has them, and Arrow has not
+        data = data.cast(dict.fromkeys(wide, float))  # Arrow has no 128-bit integers
     try:
         table = data.to_arrow() if hasattr(data, "to_arrow") else data
         table = table if isinstance(table, pa.Table) else pa.RecordBatchReader.from_stream(table).read_all()
@@ -46,7 +46,7 @@ def read_frame(engine: Duck, data: Any, reading: Reading) -> Local:
 def from_arrays(
     engine: Duck, labels: Sequence[str], arrays: Sequence[Any], reading: Reading, dates: Mapping[int, Any] | None = None
 ) -> Local:
-    """`dates` holds the local dates of any column whose type cannot give them, by the column's place."""
+    """A source made of Arrow arrays. `dates` gives, by index, the local dates of columns with a zone per value."""
     if not arrays:
         raise DataError("The data has no columns. Check what was selected.")
     names, notes = column_names(labels)
@@ -65,11 +65,11 @@ def from_arrays(
 
 
 def from_cells(cells: Sequence[Any]) -> pa.Array:
-    """Python values as one type: their own if they share one, or else text."""
+    """Python values as an Arrow array: of their common type if they have one, or else as text."""
     types = set(map(type, cells)) - {type(None)}
     if _are_unlike_numbers(types) or (types == {Decimal} and not _are_short(cells)):
         return pa.array([None if cell is None else _double(cell) for cell in cells], pa.float64(), from_pandas=True)
-    if len({issubclass(kind, bool | np.bool_) for kind in types}) < 2:  # Arrow takes True for 1.0
+    if len({issubclass(kind, bool | np.bool_) for kind in types}) < 2:  # Arrow would turn True into 1.0
         try:
             return pa.array(cells, from_pandas=True)
         except UNCONVERTIBLE:
@@ -78,7 +78,7 @@ def from_cells(cells: Sequence[Any]) -> pa.Array:
 
 
 def whole_as_integers(arrays: Iterable[pa.Array]) -> list[pa.Array]:
-    """Excel and SAS store every number as a double."""
+    """Cast whole-numbered columns to integers, since Excel and SAS store every number as a double."""
 
     def narrowed(array: pa.Array) -> pa.Array:
         try:
@@ -95,7 +95,7 @@ def _from_pandas(series: Any) -> Any:
     if series.dtype != object or series.empty or _is_text(series):
         try:
             array = pa.array(series, from_pandas=True)
-            if not isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType):  # intervals, of pd.cut
+            if not isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType):  # such as pd.cut's bins
                 return array
         except UNCONVERTIBLE:
             pass
@@ -124,14 +124,14 @@ def scannable(array: Any) -> Any:
 
 
 def _are_unlike_numbers(types: set[type]) -> bool:
-    """Whether these are numbers that Arrow would refuse together, or would widen from their binary value."""
+    """Whether Arrow would refuse this mix of number types, or would turn a short float's 0.7 into 0.699999988."""
     if not all(issubclass(kind, Real | Decimal) and kind is not bool for kind in types):
         return False
     return bool(types & {Fraction, np.float16} or (len(types) > 1 and types & {Decimal, np.float32}))
 
 
 def _are_short(decimals: Sequence[Decimal | None]) -> bool:
-    """Whether they can stay decimals: whole, as identifiers are, or with few enough digits to be cast exactly."""
+    """Whether decimals can keep their type: they are whole, like identifiers, or short enough to cast exactly."""
     try:
         kind = pa.array(decimals, from_pandas=True).type
     except UNCONVERTIBLE:
@@ -147,7 +147,7 @@ def _double(number: Any) -> float:
 
 
 def _has_zoned_cells(series: Any) -> bool:
-    """Python objects may each have another zone, whereas Arrow keeps one for the column."""
+    """Whether a column holds zone-aware datetime objects. Each may have its own zone; Arrow keeps one per column."""
     from pandas.api.types import infer_dtype
 
     return series.dtype == object and infer_dtype(series) == "datetime" and any(x.tzinfo for x in series.dropna())
@@ -162,4 +162,5 @@ def _text(cell: Any) -> str:
     if isinstance(cell, bool) or not isinstance(cell, Real | Decimal):
         return str(cell).encode(errors="replace").decode()
     text = str(cell).removesuffix(".0")
-    return text + "0" * bool(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text))  # 1.2340 cannot be taken for 1234
+    is_ambiguous = re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text)
+    return f"{text}0" if is_ambiguous else text  # 1.234 could later be parsed as 1234, but 1.2340 cannot

@@ -19,13 +19,16 @@ def filled(row: Row) -> int:
 
 
 def usual_width(rows: Iterable[Row]) -> int:
-    """The length of row that holds the most cells, so that short title rows do not outvote a small table."""
+    """The most common row length, weighted by cells, so that short title rows do not outnumber a small table's rows."""
     counts = Counter(map(len, rows))
     return max(counts, key=lambda width: width * counts[width], default=0)
 
 
 def find_header(rows: Sequence[Row], name: str, reading: Reading) -> tuple[int, list[Finding]]:
-    """Among the first rows, none of them empty, the first that spans the table and is mostly filled; and a note."""
+    """The index of the header among the first non-empty rows, and a finding if title rows were skipped.
+
+    The header is the first row that is as wide as the table and mostly filled.
+    """
     if reading.skip is not None:
         return 0, []
     width, fullest = usual_width(rows), max(map(filled, rows))
@@ -53,7 +56,8 @@ def column_names(labels: Sequence[str]) -> tuple[list[str], list[Finding]]:
             name = f"{first}_{copy}"
         used.add(name.casefold())
         names.append(name)
-        repeats += [name] * bool(copy)
+        if copy:
+            repeats.append(name)
     message = f"Repeated column names got a number: {listed(repeats)}. The first keeps its name."
     return names, [finding("reading", message)] if repeats else []
 

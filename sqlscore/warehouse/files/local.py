@@ -20,11 +20,11 @@ from sqlscore.warehouse.files.marks import Marks
 from sqlscore.warehouse.files.number_columns import (
     as_numbers,
     check_percent,
+    describe_unparseable,
     in_percent,
     missing_note,
     number_notes,
     required_mark,
-    unparseable,
     with_letters,
 )
 from sqlscore.warehouse.files.numbers import Survey
@@ -36,18 +36,18 @@ T = TypeVar("T")
 
 
 class Local(Cells, frozen=True, kw_only=True):
-    unsettled: bool = False  # its text columns may be of any kind, as a workbook's are
+    unsettled: bool = False  # its text columns may really be numbers, booleans or dates, as in a workbook
     sep: str | None = None  # of a text file, which hints at the decimal mark
-    warn: Callable[[Finding], None] = field(default_factory=lambda: cache(log.warning))  # says each note once
-    written: Mapping[str, Column] = field(default_factory=dict)  # the text behind each column of dates
+    warn: Callable[[Finding], None] = field(default_factory=lambda: cache(log.warning))  # logs each finding once
+    written: Mapping[str, Column] = field(default_factory=dict)  # the original text of each date column
 
     def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Self:
-        """Besides number and text, a kind may be category: numbers only if every value is one."""
+        """The source with its columns typed. `kinds` are number, text, or category (numeric only if every value is)."""
         wanted, declared = self.by_column(kinds), self.by_column(letters or {})
         return self.settled(self.survey_for_fit(wanted, declared), wanted, declared)
 
     def survey_for_fit(self, wanted: Mapping[str, str], declared: Letters) -> dict[str, Survey]:
-        """The text columns whose kind a fit must settle."""
+        """Survey the text columns whose type a fit must decide."""
         texts = [
             column
             for name, column in self.columns.items()
@@ -58,7 +58,8 @@ class Local(Cells, frozen=True, kw_only=True):
         surveys = self.survey(texts, declared, grouped=True)
         if self.unsettled:
             return surveys
-        # Text that was stored as text stays so, unless the spec asks for numbers or its letters are among them.
+        # A frame's text column stays text, unless the spec asks for numbers, or it holds numbers and the special
+        # letters that the spec declares.
         return {
             name: survey
             for name, survey in surveys.items()
@@ -70,7 +71,7 @@ class Local(Cells, frozen=True, kw_only=True):
         return Marks(self.reading.decimal, self.sep).seeing(numeric)
 
     def settled(self, surveys: Mapping[str, Survey], wanted: Mapping[str, str], declared: Letters) -> Self:
-        """The source with each surveyed column in its kind, and each numeric column with its notation."""
+        """The source with each surveyed column converted to its type, and each numeric column's notation recorded."""
         marks, given = self.marks(surveys, wanted), self._known(Notation())
         columns, written, notes = dict(self.columns), dict(self.written), list(self.notes)
         numeric = {name: survey for name, survey in surveys.items() if survey.is_taken_as_number(wanted.get(name))}
@@ -86,7 +87,8 @@ class Local(Cells, frozen=True, kw_only=True):
             elif survey.holds_only(survey.dates) and (orders := date_columns.find_orders(self, column).possible):
                 columns[name], written[name] = date_columns.in_order(column, orders[0]), column
             elif survey.numbers > survey.unparseable > 0 and name not in wanted:
-                message = f"Column {name!r} is read as text: it has {unparseable(self, column, survey, letters)}."
+                cause = describe_unparseable(self, column, survey, letters)
+                message = f"Column {name!r} is read as text: it has {cause}."
                 notes.append(finding("reading", message, name))
         for name, column in columns.items():
             if column.kind == "number":
@@ -140,13 +142,13 @@ class Local(Cells, frozen=True, kw_only=True):
         return {column.name: setting for name, setting in settings.items() if (column := self.get(name))}
 
     def _known(self, notation: Notation) -> Notation:
-        """The notation, as the options overrule it."""
+        """The notation, with --decimal and --percent taking precedence."""
         return Notation(
             decimal=self.reading.decimal or notation.decimal, percent=self.reading.percent or notation.percent
         )
 
     def _parsed(self, variable: Variable, text: Column, survey: Survey, marks: Marks) -> Column:
-        """The numbers that a column of text gives a numeric variable."""
+        """Parse a text column as the input of a numeric variable."""
         known = self._known(variable.notation)
         mark = required_mark(self, text, marks.for_scoring(survey, known.decimal))
         numbers = as_numbers(text, survey, mark, known.percent, variable.letters)
@@ -170,7 +172,7 @@ class Local(Cells, frozen=True, kw_only=True):
 
 
 def literal_path(path: Path) -> str:
-    """A path that DuckDB takes for neither a pattern nor a URL."""
+    """A path escaped so that DuckDB does not read it as a glob or a URL."""
     return glob.escape(str(path.absolute()))
 
 

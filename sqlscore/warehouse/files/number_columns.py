@@ -1,4 +1,4 @@
-"""A surveyed column of text as numbers, and the notes on any reading that could surprise."""
+"""Parsing a surveyed text column as numbers, with findings on any reading that could surprise the user."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -24,7 +24,7 @@ def required_mark(source: Cells, column: Column, mark: str | None) -> str:
 
 
 def as_numbers(column: Column, survey: Survey, mark: str, percent: str | None, declared: Sequence[str]) -> Column:
-    """A plain column needs only the first branch of `number`, the cast, which a fit has stored already."""
+    """The column as numbers. Plain numbers need only a cast, which a fit has already applied to its stored rows."""
     if survey.is_cast_by(mark):
         sql = column.sql if column.kind == "number" else VALUES.double(column.sql, survey.plain_mark)
         sql = VALUES.without_nan(sql) if survey.missing_words else sql
@@ -36,7 +36,7 @@ def as_numbers(column: Column, survey: Survey, mark: str, percent: str | None, d
 
 
 def in_percent(column: Column, percent: str | None) -> Column:
-    """A workbook's cell that shows 45% holds 0.45. Where 45% means 45, it is read as that."""
+    """Multiply a workbook's percentage cells by 100 if 45% is to mean 45, since such a cell holds 0.45."""
     if (column.kind, column.notation.percent, percent) != ("number", "fraction", "number"):
         return column
     sql = VALUES.shifted(VALUES.cast(column.sql, "DOUBLE"), 2)
@@ -53,7 +53,10 @@ def with_letters(column: Column, listed: Sequence[str]) -> Column:
 
 
 def check_percent(source: Cells, variable: Variable, text: Column, number: Column) -> None:
-    """A spreadsheet saves 0.02 as 2%, which would land in the top bin of a card that knows fractions."""
+    """Refuse percentages that are far above the cuts of a card fitted on fractions.
+
+    A spreadsheet may save 0.02 as 2%. Read as 2, it would fall in the top bin.
+    """
     top = max(map(abs, variable.cuts), default=0)
     if 0 < top <= 2 and (example := source.example(text.sql, QUERIES.over(text.sql, number.sql, 0))):
         raise DataError(
@@ -65,13 +68,14 @@ def check_percent(source: Cells, variable: Variable, text: Column, number: Colum
 def number_notes(
     source: Cells, column: Column, survey: Survey, mark: str, known: Notation, declared: Sequence[str]
 ) -> Iterator[Finding]:
-    """`known` is what the options or the card settle, which needs no note."""
+    """Findings on how the column was parsed. What the options or the card decide (`known`) needs none."""
 
     def note(text: str, remedy: str | None = None) -> Finding:
         return finding("reading", f"Column {column.name!r}{text}", column.name, remedy)
 
     if survey.unparseable:
-        yield note(f" is read as numbers. It has {unparseable(source, column, survey, declared)}, taken as unseen.")
+        cause = describe_unparseable(source, column, survey, declared)
+        yield note(f" is read as numbers. It has {cause}, taken as unseen.")
     if survey.percent and not known.percent:
         yield note(": 5% is read as 5.", "For 0.05, give --percent fraction.")
     thousands = "," if mark == "." else "."
@@ -81,8 +85,8 @@ def number_notes(
         yield note(" has both decimal points and decimal commas. Each number is read by its own mark.")
 
 
-def unparseable(source: Cells, column: Column, survey: Survey, declared: Sequence[str]) -> str:
-    """How much text is among the numbers, and where it starts."""
+def describe_unparseable(source: Cells, column: Column, survey: Survey, declared: Sequence[str]) -> str:
+    """For a message: how many values are not numbers, and where the first is."""
     place = source.place(column.sql, QUERIES.equals(_number(column, survey, ".", None, declared), UNPARSEABLE))
     code = f", such as {survey.error_code}" if survey.error_code else ""
     return f"{counted(survey.unparseable, 'non-numeric value')}{code} (the first on {place})"

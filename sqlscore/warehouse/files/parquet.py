@@ -14,7 +14,7 @@ from sqlscore.warehouse.files.headers import POSITION
 from sqlscore.warehouse.files.local import QUERIES, Local, literal_path
 from sqlscore.warehouse.files.zones import TYPED, Zoned, local_date
 
-HIDDEN_COLUMNS = {"file_row_number", "file_index"}  # DuckDB's, unless the data has its own
+HIDDEN_COLUMNS = {"file_row_number", "file_index"}  # DuckDB adds these, unless the data uses the names
 
 
 def read_parquet(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Local:
@@ -38,7 +38,7 @@ def read_parquet(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> L
 
 
 def _read_with_arrow(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Local:
-    """DuckDB would widen a 16-bit 0.7 to 0.7002, and miss the nearest double of a very long decimal."""
+    """Read through Arrow, since DuckDB would turn a 16-bit 0.7 into 0.7002 and misround very long decimals."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -65,7 +65,7 @@ def _local_dates(columns: Sequence[Column], paths: Sequence[Path], starts: list[
 
 
 def _zones(path: Path) -> dict[str, str]:
-    """Parquet itself has no zones. Arrow adds them to a file's metadata, and fastparquet to pandas' part of it."""
+    """Each column's time zone. Parquet has none, so Arrow and fastparquet record it in the file's metadata."""
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(path) as file:
@@ -78,10 +78,10 @@ def _zones(path: Path) -> dict[str, str]:
 
 
 def _starts(engine: Duck, paths: Mapping[str, Path]) -> list[int]:
-    """The number of each file's first row. A column that some file lacks would silently read as missing."""
+    """The position of each file's first row. Raises if their columns differ, which DuckDB would fill with NULL."""
     rows = engine.rows(QUERIES.parquet_files([*map(literal_path, paths.values())]))
-    found = {Path(path): (count, set(names)) for path, count, names in rows}
-    files = [(name, *found[path.absolute()]) for name, path in paths.items()]
+    contents = {Path(path): (count, set(names)) for path, count, names in rows}
+    files = [(name, *contents[path.absolute()]) for name, path in paths.items()]
     for name, _, names in files:
         if odd := names ^ files[0][2]:
             raise DataError(f"{files[0][0]} and {name} differ in columns {listed(sorted(odd))}. Make them alike.")

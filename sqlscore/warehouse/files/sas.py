@@ -15,7 +15,8 @@ from sqlscore.warehouse.duck import Duck
 from sqlscore.warehouse.files.frames import from_arrays, whole_as_integers
 from sqlscore.warehouse.files.local import Local
 
-# A missing value is a NaN whose third byte, inverted, is its tag: a place in SAS's order (._ . .A to .Z), or ASCII.
+# SAS stores a missing value as a NaN. Its third byte, inverted, says which one it is: either an index into the sequence
+# ._ . .A to .Z, or the letter's ASCII code.
 LETTERS_BY_TAG = {
     tag: f".{letter}"
     for place, letter in enumerate(f"_.{ascii_uppercase}")
@@ -38,7 +39,7 @@ def read_sas(engine: Duck, name: str, path: Path, reading: Reading) -> Local:
 
 
 def _with_letter_codes(series: Any) -> tuple[pa.Array, tuple[str, ...]]:
-    """A column with each special missing value as its code, and the letters that it holds."""
+    """The column with each special missing value replaced by its numeric code, and the letters that occur in it."""
     if series.dtype != np.float64:
         return pa.array(series, from_pandas=True), ()
     numbers = series.to_numpy(copy=True)

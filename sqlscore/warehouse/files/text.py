@@ -27,9 +27,9 @@ from sqlscore.warehouse.render import macros
 T = TypeVar("T")
 TEXT: Any = macros(Duck.dialect, "read/text")
 FEW_VALUES = 10_000
-LARGE_FILE = 2**25  # bytes, from which Arrow repays its import
-WIDE_FILE = 300  # columns, from which Arrow's cost for each scan outweighs its gain
-MAX_GROWTH = 9  # a digit and its separator become nine bytes, and a table may be held twice
+LARGE_FILE = 2**25  # bytes; a larger file is stored in Arrow, which is worth importing at that size
+WIDE_FILE = 300  # columns; a wider file is stored in DuckDB, since each scan of Arrow costs time per column
+MAX_GROWTH = 9  # memory per byte of file, at worst: a digit and its separator take nine bytes, held twice
 
 
 class Files:
@@ -40,7 +40,10 @@ class Files:
         self._create_view()
 
     def scan(self, read: Callable[[], T]) -> T:
-        """Work that reads every row. What DuckDB will not read, Python rewrites or finds the fault in."""
+        """Run a query that reads every row. If DuckDB fails, rewrite the files in Python and try once more.
+
+        Rewriting either repairs the layout or raises an error that names the broken line.
+        """
         try:
             return read()
         except DatabaseError:
@@ -50,7 +53,7 @@ class Files:
         return read()
 
     def store(self, table: Sql, query: Sql) -> None:
-        """Keep a result, with its `rowid`. Arrow takes rows sooner than DuckDB's table, but cannot spill to disk."""
+        """Store a query's result with a `rowid`. Arrow is faster than a DuckDB table, but cannot spill to disk."""
         size = sum(part.readable.stat().st_size for part in self.parts)
         is_long = size > LARGE_FILE and len(self.parts[0].names) < WIDE_FILE
         if is_long and size * MAX_GROWTH < self.engine.memory:
@@ -80,11 +83,11 @@ class Files:
 
 
 class TextFile(Local, frozen=True, kw_only=True):
-    """Every column is its raw text. `typed` and `inputs` read to the end, so a fault stops the work with its line."""
+    """A source whose columns are raw text. `typed` and `inputs` read the whole file, so a broken line fails early."""
 
     files: Files
     guesses: Mapping[str, str]  # the decimal mark to try a cast with, for each column whose first rows look plain
-    shown: frozenset[str]  # those whose first rows show that mark, which settles it for a fit
+    shown: frozenset[str]  # the columns whose first rows prove that mark, which is enough for a fit
 
     def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Local:  # type: ignore[override]
         wanted, declared, table = self.by_column(kinds), self.by_column(letters or {}), scratch_name()
@@ -113,7 +116,10 @@ class TextFile(Local, frozen=True, kw_only=True):
     def _store(
         self, table: Sql, guesses: Mapping[str, str], wanted: Mapping[str, str], declared: Letters
     ) -> tuple[Local, dict[str, Survey], int]:
-        """The stored rows, their surveys and the count of empty rows. A wrong guess costs another pass."""
+        """Store the rows, and return them with their surveys and the count of empty rows.
+
+        If a column that looked like plain numbers is not, the file is read again with that column as text.
+        """
         self.files.scan(lambda: self.files.store(table, self._cast(guesses, self.shown)))
         empty, plain = self._survey_plain(table, guesses, self.shown)
         if len(plain) == len(guesses):
@@ -193,7 +199,7 @@ def read_text(engine: Duck, paths: Mapping[str, Path], reading: Reading) -> Text
 
 
 def _guess(cells: Set[str], marks: str) -> str | None:
-    """The first of the marks with which the cells look like plain numbers."""
+    """The first decimal mark with which all the cells are plain numbers, if any."""
     text = "\n".join(cell for raw in cells if (cell := raw.strip(" ")) and cell.lower() not in MISSING_WORDS)
     for mark in marks:
         number = rf"-?(?:0|[1-9]\d{{0,14}})(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"

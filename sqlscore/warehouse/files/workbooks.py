@@ -20,7 +20,8 @@ from sqlscore.warehouse.files.headers import LAYOUT_ROWS, empty_note, find_heade
 from sqlscore.warehouse.files.local import Local
 from sqlscore.warehouse.files.xlsx import DAMAGED, SheetSurvey, survey_sheets
 
-# calamine keeps 32 bytes for each empty cell up to the last, and ends the process if it cannot have them.
+# calamine allocates 32 bytes for every empty cell up to the last filled one, and aborts the process if it runs out of
+# memory.
 MAX_EMPTY_CELLS = 20_000_000
 FEW_EMPTY_CELLS = 1_000_000
 MAX_EMPTY_PER_FILLED = 100
@@ -32,7 +33,7 @@ Rows = dict[int, list[Any]]  # by their numbers in the sheet
 
 
 class Sheet(Local, frozen=True, kw_only=True):
-    """A column of formulas that have no results is refused when it is asked for."""
+    """A worksheet as a source. Using a column of uncalculated formulas is an error."""
 
     uncalculated: frozenset[str]
 
@@ -43,7 +44,7 @@ class Sheet(Local, frozen=True, kw_only=True):
         return column
 
     def typed(self, kinds: Mapping[str, str], letters: Letters | None = None) -> Self:
-        for name in self.columns:  # a fit weighs every column
+        for name in self.columns:  # a fit considers every column, so none may be uncalculated
             self.find(name)
         return super().typed(kinds, letters)
 
@@ -53,7 +54,7 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
     if None in survey.uncalculated:
         raise DataError(UNCALCULATED.format(f"Sheet {sheet!r} of {name}"))
     width = len(cells[0]) if cells else 0
-    cells += [[""] * width] * (survey.height - len(cells))  # calamine ends before last rows of blank formulas
+    cells += [[""] * width] * (survey.height - len(cells))  # calamine omits trailing rows of blank formulas
     formula_rows = set().union(*survey.uncalculated.values())
     rows = {
         number: row
@@ -70,7 +71,7 @@ def read_workbook(engine: Duck, name: str, path: Path, reading: Reading) -> Loca
     for place, label in enumerate(labels):
         values = [None] * len(rows) if place in uncalculated else [_value(row[place]) for row in rows.values()]
         if place in percents and any(isinstance(value, str) for value in values):
-            percents.remove(place)  # the column will be text, so each cell says for itself what it is
+            percents.remove(place)  # the column will be text, so each percentage is written with its % sign
             formatted = survey.percents[place]
             values = [_percent_text(x) if at in formatted else x for at, x in zip(numbers, values, strict=True)]
         if label or any(value is not None for value in values):
@@ -171,6 +172,6 @@ def _labels(row: list[Any]) -> list[str]:
 
 
 def _value(cell: Any) -> Any:
-    if type(cell) is date:  # a date and time at midnight comes as a bare date
+    if type(cell) is date:  # calamine returns midnight as a date with no time
         return datetime(cell.year, cell.month, cell.day)
     return None if cell == "" else cell

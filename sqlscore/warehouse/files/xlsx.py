@@ -1,4 +1,4 @@
-"""What an .xlsx file says of its cells, and calamine does not: how far they reach, their formats and their formulas.
+"""What calamine does not report about an .xlsx sheet: its extent, its percentage formats and its formulas.
 
 A sheet is searched as bytes, since parsing its XML in Python takes many times as long as calamine's whole read.
 """
@@ -15,9 +15,9 @@ from zipfile import BadZipFile, ZipFile
 BLOCK = 2**22
 DAMAGED = (BadZipFile, zlib.error, KeyError, EOFError, ElementTree.ParseError)
 PERCENT_FORMATS = {"9", "10"}  # built in: 0% and 0.00%
-LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a format, a quoted or escaped % is only shown, and scales nothing
+LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a format, a quoted or escaped % is displayed but does not scale the value
 FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]*>')
-FILLED_ROW = re.compile(rb'(?s:.*) r="[A-Z]+(\d+)"[^>/]*>')  # the last
+FILLED_ROW = re.compile(rb'(?s:.*) r="[A-Z]+(\d+)"[^>/]*>')  # matches the last filled cell, and captures its row
 FORMULA_TAG = re.compile(rb"f[ >/](?<=[<:]f.)")
 FORMULA = re.compile(
     rb"<(?:\w+:)?c\b([^>/]*)>\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v\b[^>/]*>([^<]*))?"
@@ -30,8 +30,8 @@ class SheetSurvey:
 
     def __init__(self, blocks: Iterator[bytes], percent_styles: list[int], awaits_calculation: bool) -> None:
         self.cells = self.height = self.width = 0
-        self.percents: dict[int, set[int]] = defaultdict(set)  # the rows formatted so, by column
-        self.uncalculated: dict[int | None, set[int]] = defaultdict(set)  # under None, cells that have no address
+        self.percents: dict[int, set[int]] = defaultdict(set)  # by column, the rows formatted as percentages
+        self.uncalculated: dict[int | None, set[int]] = defaultdict(set)  # cells with no address go under None
         self._zeros: dict[int | None, set[int]] = defaultdict(set)
         self._calculated: set[int | None] = set()
         for block in blocks:
@@ -40,7 +40,8 @@ class SheetSurvey:
                 self._find_percents(block, percent_styles)
             if FORMULA_TAG.search(block):
                 self._find_formulas(block, awaits_calculation)
-        # XlsxWriter stores 0 for each formula. Beside other results in its column, a 0 is a result too.
+        # XlsxWriter stores 0 as every formula's result. So a 0 counts as calculated only if the column has other
+        # results too.
         for column in self._zeros.keys() - self._calculated:
             self.uncalculated[column] |= self._zeros[column]
 
@@ -72,7 +73,7 @@ class SheetSurvey:
 
 
 def survey_sheets(path: Path, names: list[str]) -> dict[str, SheetSurvey]:
-    """The survey of each named sheet; of none, if the workbook is of another format."""
+    """A survey of each named sheet. Empty if the workbook is not .xlsx."""
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             return {}
@@ -82,7 +83,7 @@ def survey_sheets(path: Path, names: list[str]) -> dict[str, SheetSurvey]:
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         parts = {link.get("Id"): posixpath.join("/xl", link.get("Target", ""))[1:] for link in links}
-        # Libraries that cannot calculate ask the next spreadsheet to. A spreadsheet drops the request when it saves.
+        # A library that cannot calculate formulas sets this flag, and a spreadsheet clears it when it saves the file.
         awaits = any(node.get("fullCalcOnLoad") in ("1", "true") for node in book.iterfind("{*}calcPr"))
         styles = _percent_styles(archive)
         surveys = {}
@@ -103,7 +104,7 @@ def _percent_styles(archive: ZipFile) -> list[int]:
 
 
 def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
-    """A sheet's XML, cut between rows."""
+    """A sheet's XML in blocks that end between rows."""
     rest = b""
     with archive.open(part) as file:
         while block := file.read(BLOCK):

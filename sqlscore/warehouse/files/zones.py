@@ -1,4 +1,4 @@
-"""Timestamps that know their time zone. A column keeps its instants, and gives its local dates when asked for dates."""
+"""Timestamps with a time zone. The column passes through unchanged, and its dates are those of its own zone."""
 
 import re
 from collections.abc import Mapping

@@ -16,7 +16,7 @@ from sqlscore.warehouse.servers.spark import Spark
 from sqlscore.warehouse.servers.sqlite import Sqlite
 from sqlscore.warehouse.servers.urls import borrow, open_url
 
-# The module of a connection's class: its dialect, and its adapter where the tests run that driver.
+# By the module of a connection's class: its dialect, and its adapter if the driver is one that the tests run.
 DRIVERS: dict[str, tuple[str, type[Server] | None]] = {
     "sqlite3": ("sqlite", Sqlite),
     "psycopg": ("postgres", Postgres),
@@ -61,7 +61,7 @@ def connect(db: Any, writes: bool = False) -> Engine:
 
 
 def _connection(db: Any, writes: bool, opened: ExitStack) -> tuple[Any, str | None]:
-    """The driver's own connection, and its dialect if a URL tells it. `opened` gains whatever we must close."""
+    """The driver's connection, and its dialect if a URL names it. Anything opened here is closed with `opened`."""
     if isinstance(db, str) or _is(db, "sqlalchemy", "URL"):
         return open_url(db, writes, opened)
     if _is(db, "sqlalchemy", "Engine"):

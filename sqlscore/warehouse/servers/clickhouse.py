@@ -14,7 +14,7 @@ from sqlscore.warehouse.servers.server import Field, Server
 class Chdb(Server):
     @property
     def client(self) -> Any:
-        """chdb's DB-API wrapper cannot stream, and its cursors change the session's settings."""
+        """chdb's underlying connection. Its DB-API wrapper cannot stream, and changes the session's settings."""
         return self.connection if hasattr(self.connection, "send_query") else self.connection._conn
 
     def fetch(self, sql: str) -> list[Any]:
@@ -27,11 +27,13 @@ class Chdb(Server):
         return [row[:2] for row in self.run(self.statements.describe(relation))]
 
     def batches(self, sql: str) -> Iterator["pa.RecordBatch"]:
-        """Times, enums and the widest integers would come as their raw storage, so they are cast first."""
+        """Stream a query's rows. Times, enums and very wide integers are cast first, or they would arrive undecoded."""
         query = nested(sql)
         columns = self.describe(query)
-        times = [one.sql for one in columns if one.kind == "date" and "DateTime" in one.type]
-        texts = [one.sql for one in columns if one.kind != "other" and re.search(r"Enum|Int(128|256)", one.type)]
+        times = [column.sql for column in columns if column.kind == "date" and "DateTime" in column.type]
+        texts = [
+            column.sql for column in columns if column.kind != "other" and re.search(r"Enum|Int(128|256)", column.type)
+        ]
         return super().batches(self.statements.clickhouse_readable(query, times, texts) if times or texts else sql)
 
     def chunks(self, sql: Sql, size: int, stream: ExitStack) -> Iterator[list[Any]]:

@@ -1,4 +1,4 @@
-"""What a server's name for a type means: a kind of column, and an Arrow type that holds its values unchanged."""
+"""Mapping a server's type names to a kind of column, and to an Arrow type that holds the values exactly."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlscore.lazy import pa
 
-# The first match wins. Types that no row matches are of the kind "other", and travel as text.
+# The first match wins. Any other type has the kind "other", and is fetched as text.
 TYPES: list[tuple[str, Any, str]] = [
     (r"uint64|bigint unsigned", "number", "uint64"),
     (r"u?int(128|256)", "number", "string"),
@@ -27,9 +27,9 @@ TYPES: list[tuple[str, Any, str]] = [
 
 
 def _row(type_: str) -> tuple[Any, str]:
-    bare = re.sub(r"^(?:lowcardinality\()?(?:nullable\()?", "", type_.lower())
-    bare = bare[: len(bare) - bare.count(")") + bare.count("(")]
-    return next((row[1:] for row in TYPES if re.fullmatch(row[0], bare, re.DOTALL)), ("other", "string"))
+    unwrapped = re.sub(r"^(?:lowcardinality\()?(?:nullable\()?", "", type_.lower())
+    unwrapped = unwrapped[: len(unwrapped) - unwrapped.count(")") + unwrapped.count("(")]
+    return next((row[1:] for row in TYPES if re.fullmatch(row[0], unwrapped, re.DOTALL)), ("other", "string"))
 
 
 def kind_of(type_: str) -> Any:

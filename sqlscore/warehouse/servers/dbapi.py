@@ -1,4 +1,4 @@
-"""DB-API connections: the cursors that all share, and the adapter for Trino and the untested drivers."""
+"""DB-API connections: the cursor handling that all drivers share, and the adapter for Trino and untested drivers."""
 
 import sys
 from abc import abstractmethod
@@ -13,7 +13,7 @@ TYPE_GROUPS = {"NUMBER": "number", "DECIMAL": "decimal", "STRING": "text", "DATE
 
 
 class DbApi(Server):
-    cursor: Any = None  # the one that runs now
+    cursor: Any = None  # the cursor of the running statement
 
     @abstractmethod
     def typed(self, cursor: Any, relation: Sql) -> list[Field]:
@@ -50,7 +50,7 @@ class DbApi(Server):
 
 
 class Generic(DbApi):
-    """Transactions are the driver's, and we end them only on a connection from a URL or a SQLAlchemy Engine."""
+    """Any other driver. We commit or roll back only a connection that we opened, from a URL or a SQLAlchemy Engine."""
 
     @property
     def opened_here(self) -> bool:

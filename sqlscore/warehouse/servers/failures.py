@@ -27,7 +27,7 @@ def translating(context: str, db: Any) -> Iterator[None]:
         yield
     except SqlscoreError:
         raise
-    except Exception as error:  # drivers share no base class, and let socket and Java errors through
+    except Exception as error:  # drivers share no base class, and may raise socket or Java errors too
         cause = _cause(getattr(error, "orig", None) or error)
         for password in _passwords(db):
             cause = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", cause)
@@ -47,5 +47,7 @@ def _cause(error: BaseException) -> str:
 def _passwords(db: Any) -> list[str]:
     url = getattr(getattr(db, "engine", db), "url", db)
     text = url.render_as_string(hide_password=False) if hasattr(url, "render_as_string") else url
-    found = re.findall(r"://[^:/]*:([^@]+)@|(?:pass\w*|pwd|token)=([^&]+)", text, re.I) if isinstance(text, str) else []
-    return [form for pair in found for secret in pair if secret for form in (secret, unquote(secret))]
+    matches = (
+        re.findall(r"://[^:/]*:([^@]+)@|(?:pass\w*|pwd|token)=([^&]+)", text, re.I) if isinstance(text, str) else []
+    )
+    return [form for pair in matches for secret in pair if secret for form in (secret, unquote(secret))]

@@ -25,7 +25,7 @@ class MySql(DbApi):
         return self.connection.cursor(SSCursor)
 
     def cancel(self) -> None:
-        """Only a second connection can stop a statement."""
+        """Kill the running statement from a second connection, since the first is busy waiting for it."""
         second = copy.copy(self.connection)
         second._sock = second._rfile = second._result = None
         second.connect()
@@ -49,7 +49,7 @@ class MySql(DbApi):
             session.enter_context(self.transaction(self.statements.mysql_begin(), ours=True, keep=False))
 
     def typed(self, cursor: Any, relation: Sql) -> list[Field]:
-        """The public description cannot tell text from bytes."""
+        """The fields, from PyMySQL's private result, since `cursor.description` does not tell text from bytes."""
         return [(field.name, _type(field)) for field in cursor._result.fields]
 
     def features(self, name: Sql) -> list[str]:
@@ -67,7 +67,7 @@ class MySql(DbApi):
             self.run(self.statements.create_table(staged, query))
             [(mode,)] = self.run(self.replacing.mysql_mode())
             cleanup.callback(self.tidy, self.replacing.mysql_set_mode(mode))
-            # Otherwise a value that does not fit its column is cut short, with only a warning.
+            # Without strict mode, MySQL truncates a value that does not fit its column, and only warns.
             self.run(self.replacing.mysql_set_mode(f"{mode},STRICT_ALL_TABLES".lstrip(",")))
             with self.transaction(self.replacing.begin(), ours=True, keep=True):
                 self.move_rows(staged, name, features)

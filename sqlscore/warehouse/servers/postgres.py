@@ -13,11 +13,12 @@ IDLE = 0  # libpq's status of a connection outside a transaction
 
 class Postgres(DbApi):
     def new_cursor(self) -> Any:
-        """One that gives tuples, whatever the caller's connection prefers."""
+        """A cursor that returns tuples, whatever row factory the caller's connection has."""
         if hasattr(self.connection, "row_factory"):
             import psycopg
 
-            # Other cursors prepare statements that repeat, and so drop the caller's own at our rollback.
+            # psycopg's other cursors prepare repeated statements, and our rollback would then discard the caller's
+            # prepared statements too.
             return psycopg.ClientCursor(self.connection, row_factory=psycopg.rows.tuple_row)
         import psycopg2.extensions
 
@@ -29,7 +30,7 @@ class Postgres(DbApi):
         ours, autocommit = self.connection.info.transaction_status == IDLE, self.connection.autocommit
         try:
             if ours:
-                self.connection.autocommit = True  # so that the driver opens none of its own
+                self.connection.autocommit = True  # so that the driver does not begin a transaction itself
             with self.transaction(self.statements.postgres_begin(ours, writes), ours=ours, keep=writes):
                 yield
         finally:
@@ -48,7 +49,7 @@ class Postgres(DbApi):
         return [(column.name, _sized(names[column.type_code], column)) for column in description]
 
     def chunks(self, sql: Sql, size: int, stream: ExitStack) -> Iterator[list[Any]]:
-        name = scratch_name()  # it ends with the transaction
+        name = scratch_name()  # the cursor is closed when the transaction ends
         self.run(self.statements.postgres_declare(name, sql))
         while rows := self.run(self.statements.postgres_fetch(name, size)):
             yield rows

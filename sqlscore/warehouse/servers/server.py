@@ -20,14 +20,14 @@ from sqlscore.warehouse.servers.failures import translating
 
 T = TypeVar("T")
 Field = tuple[str, str]  # a column's name and type
-BATCH_CELLS = 500_000  # as Python objects, a wide table's values outweigh everything else in the client
-CANCEL_TRIES = 10  # a cancel that overtakes its statement is lost
+BATCH_CELLS = 500_000  # limits a batch of a wide table, since each value is a Python object
+CANCEL_TRIES = 10  # a cancel is lost if it reaches the server before the statement does
 
 
 class Server(Engine):
-    """`db` is what the user gave; `opened` closes what we opened on the way from that to `connection`."""
+    """An engine on a database server. `db` is what the user gave, and `opened` closes whatever we opened from it."""
 
-    rounds = True  # a numeric column rounds what is stored in it to its type
+    rounds = True  # whether a numeric column rounds stored values to its declared type
 
     def __init__(self, connection: Any, dialect: Dialect, db: Any, opened: ExitStack) -> None:
         self.connection, self.dialect, self.db, self.opened = connection, dialect, db, opened
@@ -45,20 +45,20 @@ class Server(Engine):
 
     @abstractmethod
     def chunks(self, sql: Sql, size: int, stream: ExitStack) -> Iterator[list[Any]]:
-        """A query's rows, about `size` at a time. `stream` gains whatever ends the query."""
+        """A query's rows, about `size` at a time. The callback that ends the query is added to `stream`."""
 
     @abstractmethod
     def cancel(self) -> None:
         """Stop the statement that the worker is waiting for."""
 
     def prepare(self, session: ExitStack) -> None:
-        """Set the connection up for reading, and tell `session` how to put it back."""
+        """Set the connection up for reading, and add to `session` the callbacks that restore it."""
 
     def recover(self) -> None:
         """Make the connection usable again after a failed statement."""
 
     def attempt(self, work: Callable[[], T]) -> T:
-        """Call the driver on another thread, so that this one stays free to hear Ctrl-C and stop the server."""
+        """Call the driver on a worker thread, so that this thread can catch Ctrl-C and cancel the statement."""
         with translating(self.dialect.name, self.db):
             future = self.worker.submit(work)
             try:
@@ -72,7 +72,7 @@ class Server(Engine):
                 raise
 
     def run(self, sql: str, call: Callable[[str], Any] | None = None) -> Any:
-        """Every statement passes here. `call` hands it to the driver; by default its rows come back."""
+        """Log and run a statement. `call` passes it to the driver; the default returns its rows."""
         self.record(sql)
         return self.attempt(lambda: (call or self.fetch)(str(sql)))
 
@@ -83,10 +83,10 @@ class Server(Engine):
 
     @contextmanager
     def transaction(self, begin: Sql, *, ours: bool, keep: bool) -> Iterator[None]:
-        """Our own transaction, or else a savepoint. It is undone unless `keep` holds and the block ends well."""
+        """A transaction if `ours`, or else a savepoint. Rolled back unless `keep` is set and the block succeeds."""
         with ExitStack() as undo:
             if not ours:
-                undo.callback(self.tidy, self.statements.commit(ours))  # a savepoint outlives a rollback to it
+                undo.callback(self.tidy, self.statements.commit(ours))  # a rollback does not release the savepoint
             undo.callback(self.tidy, self.statements.rollback(ours))
             self.run(begin)
             yield
@@ -96,7 +96,7 @@ class Server(Engine):
 
     @contextmanager
     def reading(self) -> Iterator[ExitStack]:
-        """The session that all reads share, begun by the first."""
+        """The session that all reads share. The first read opens it."""
         if self.session is None:
             with ExitStack() as session, translating(self.dialect.name, self.db):
                 self.prepare(session)
@@ -122,7 +122,7 @@ class Server(Engine):
         columns = self.describe(nested(sql))
         schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns])
         with self.reading() as session, ExitStack() as stream:
-            session.callback(stream.close)  # a reader may stop halfway
+            session.callback(stream.close)  # in case the caller stops reading early
             chunks = self.chunks(Sql(sql), min(BATCH_ROWS, BATCH_CELLS // len(schema)), stream)
             yield arrow_batch(next(chunks, []), schema)
             yield from (arrow_batch(rows, schema) for rows in chunks)
@@ -159,12 +159,12 @@ class Server(Engine):
             self.store(name, query, exists)
 
     def features(self, name: Sql) -> list[str]:
-        """What a table has beyond its columns and rows, and would lose if it were dropped."""
+        """What a table would lose if it were dropped, such as grants, indexes or triggers."""
         log.warning("%s is replaced by a new plain table. Set its grants, partitions or other settings again.", name)
         return []
 
     def refill(self, name: Sql, query: Sql, features: list[str]) -> None:
-        """Keep the table and replace its rows, in one transaction. Needed wherever `features` can name any."""
+        """Keep the table and replace its rows, in one transaction. An engine that reports `features` must have this."""
         raise NotImplementedError
 
     def move_rows(self, staged: Sql, name: Sql, features: list[str]) -> None:
@@ -180,7 +180,8 @@ class Server(Engine):
         with ExitStack() as undo:
             undo.callback(self.tidy, self.statements.drop_table(new))
             self.run(self.statements.create_table(new, query))
-            for before, after in [(name, old)] * exists + [(new, name)]:
+            renames = [(name, old), (new, name)] if exists else [(new, name)]
+            for before, after in renames:
                 self.run(self.renaming(before, after))
                 undo.callback(self.tidy, self.renaming(after, before))
             if exists:
@@ -192,14 +193,16 @@ class Server(Engine):
         return Sql(f"{self.split(name)[0]}{scratch_name()}")
 
     def renaming(self, before: Sql, after: Sql) -> Sql:
-        bare = self.split(after)[1]
-        return self.dialect.spell("rename_table", before, after, bare, "".join(before), "".join(bare).strip("[]"))
+        unqualified = self.split(after)[1]
+        return self.dialect.spell(
+            "rename_table", before, after, unqualified, "".join(before), "".join(unqualified).strip("[]")
+        )
 
     def split(self, name: Sql) -> tuple[Sql, Sql]:
-        """A table's schema with its dot, if any, and its bare name."""
+        """A table's schema with its dot, if any, and its unqualified name."""
         table = sqlglot.parse_one(str(name), read=self.dialect.name, into=sqlglot.exp.Table)
-        *schema, bare = [part.sql(dialect=self.dialect.name) for part in table.parts]
-        return Sql("".join(f"{part}." for part in schema)), Sql(bare)
+        *schema, unqualified = [part.sql(dialect=self.dialect.name) for part in table.parts]
+        return Sql("".join(f"{part}." for part in schema)), Sql(unqualified)
 
     def close(self) -> None:
         self.end_reading()

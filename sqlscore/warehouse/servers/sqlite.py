@@ -42,11 +42,13 @@ class Sqlite(DbApi):
             session.enter_context(self.transaction(self.statements.savepoint(), ours=False, keep=True))
 
     def typed(self, cursor: Any, relation: Sql) -> list[Field]:
-        """One scan, inside SQLite, finds what each column holds."""
+        """Each column's type, from one scan of the types of its values."""
         names = [column[0] for column in cursor.description]
-        [held] = self.run(self.statements.sqlite_types(relation, names))
+        [value_types] = self.run(self.statements.sqlite_types(relation, names))
         declared = self.declared(relation)
-        return [(name, _type(found or "", declared.get(name, ""))) for name, found in zip(names, held, strict=True)]
+        return [
+            (name, _type(types or "", declared.get(name, ""))) for name, types in zip(names, value_types, strict=True)
+        ]
 
     def declared(self, relation: Sql) -> dict[str, str]:
         """The declared type of each column of the tables that a relation names."""
@@ -68,19 +70,19 @@ class Sqlite(DbApi):
             self.run(self.statements.drop_table(staged))
 
     def store(self, name: Sql, query: Sql, exists: bool) -> None:
-        """In place, since renaming a table would take its views along."""
+        """Drop and create the table under its own name, since views would follow a table that is renamed."""
         with self.transaction(self.statements.savepoint(), ours=False, keep=True):
             if exists:
                 self.run(self.statements.drop_table(name))
             self.run(self.statements.create_table(name, query))
 
 
-def _type(found: str, declared: str) -> str:
-    """The type of a column, from the types of its values; `declared` only settles what they leave open."""
-    held = set(found.split(",")) - {"", "null", "blank"}
+def _type(value_types: str, declared: str) -> str:
+    """A column's type, from the types of its values. `declared` decides only for an empty or a boolean column."""
+    held = set(value_types.split(",")) - {"", "null", "blank"}
     if not held:
         return "text" if re.search("char|clob|text|date|time", declared, re.I) else "real" if declared else "null"
-    if held == {"integer"} and declared.lower().startswith("bool") and "blank" not in found:
+    if held == {"integer"} and declared.lower().startswith("bool") and "blank" not in value_types:
         return "boolean"
     if len(held) == 1:
         return held.pop()

@@ -51,7 +51,7 @@ def open_url(url: Any, writes: bool, opened: ExitStack) -> tuple[Any, str]:
 
 
 def borrow(engine: Any, opened: ExitStack) -> Any:
-    """A connection from a SQLAlchemy Engine, which gets it back when `opened` closes."""
+    """A connection from a SQLAlchemy Engine. It returns to the pool when `opened` closes."""
     connection = opened.enter_context(engine.connect())
 
     @opened.callback
@@ -69,7 +69,7 @@ def _parsed(text: Any) -> Any:
 
     try:
         url = sqlalchemy.make_url(text)
-        # A bare @ in a password spills the rest of it into these parts, which drivers quote in their errors.
+        # If a password holds an unescaped @, the rest of it is parsed into these parts, which drivers quote in errors.
         if "@" not in f"{url.host}{url.database}{list(url.query)}":
             return url
     except (sqlalchemy.exc.ArgumentError, ValueError):
