@@ -59,9 +59,9 @@ def test_a_comma_that_may_group_thousands_or_list_codes_is_refused_until_it_is_r
     assert scores(sqlscore.import_card(table("50", "100200")), [100200]) == [20]
 
 
-def test_a_decimal_comma_in_a_range_is_not_taken_for_a_list():
+def test_ranges_with_decimal_commas_need_the_decimal_option():
     bins = table("0-2,5", "2,6-9")
-    with pytest.raises(sqlscore.DataError):
+    with pytest.raises(sqlscore.DataError, match="there is a gap"):
         sqlscore.import_card(bins)
     assert scores(sqlscore.import_card(bins, decimal=","), [2.5, 2.6]) == [10, 20]
 

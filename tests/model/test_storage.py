@@ -41,7 +41,7 @@ def test_a_newer_or_damaged_model_is_refused(loans_card, tmp_path, edit, cause):
 @pytest.mark.parametrize("content", [b"", b"[]", b"\xff\xfe{", b'{"a":' * 100_000], ids=range(4))
 def test_a_file_that_is_no_model_is_refused(content, tmp_path):
     (tmp_path / "m.json").write_bytes(content)
-    with pytest.raises(sqlscore.ModelError):
+    with pytest.raises(sqlscore.ModelError, match=r"is not a model|not UTF-8"):
         sqlscore.load(tmp_path / "m.json")
 
 

@@ -85,7 +85,7 @@ def test_options_overrule_what_is_detected(tmp_path):
     with pytest.raises(DataError, match="--encoding"):
         fitted(path, encoding="utf-8")
     for wrong in ({"encoding": "klingon"}, {"encoding": "hex"}, {"sep": "ab"}):
-        with pytest.raises(SpecError):
+        with pytest.raises(SpecError, match="cannot separate fields" if "sep" in wrong else "Unknown encoding"):
             fitted(path, **wrong)
 
 

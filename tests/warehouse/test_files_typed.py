@@ -69,7 +69,7 @@ def test_polars_and_arrow_tables_are_read():
 
 @pytest.mark.parametrize("data", [None, 5, [[1, 2]], np.ones((2, 2)), pd.Series([1]), pl.Series([1]), pd.DataFrame()])
 def test_what_is_no_table_is_refused(data):
-    with pytest.raises(DataError):
+    with pytest.raises(DataError, match=r"Cannot read a \w+ as data|has no columns"):
         fitted(data)
 
 
