@@ -9,6 +9,7 @@ from msgspec import inspect
 
 from sqlscore.errors import suggest
 from sqlscore.model.disk import check_output
+from sqlscore.model.options import describe, fields_of
 from sqlscore.model.parsing import unwrap
 from sqlscore.model.records import Frozen
 
@@ -19,7 +20,7 @@ TYPES = {inspect.IntType: click.INT, inspect.FloatType: click.FLOAT}
 
 class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
-        # Only what was typed is passed on, so that a spec's values and the defaults stand for the rest.
+        # Only what was typed is passed on, so that the spec's values and the defaults apply to the rest.
         ctx.params = {name: value for name, value in ctx.params.items() if value not in (None, ())}
         for name in OUTPUTS:
             check_output(ctx.params.get(name), *map(ctx.params.get, INPUTS))
@@ -30,7 +31,7 @@ class Commands(click.Group):
     command_class = Command
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of work, not of the alphabet
+        return list(self.commands)  # in the order of use, not alphabetical
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in self.commands:
@@ -49,16 +50,13 @@ def flags(*kinds: type[Frozen], only: Collection[str] = (), without: Collection[
 
 @cache
 def _flags_of(kind: type[Frozen]) -> list[click.Option]:
-    """A flag for each described field: the struct's own, then those that it inherits."""
-    info = inspect.type_info(kind)
-    assert isinstance(info, inspect.StructType)
-    fields = sorted(info.fields, key=lambda field: field.name not in kind.__annotations__)
-    return [_flag(field, field.type) for field in fields if isinstance(field.type, inspect.Metadata)]
+    """A flag for each option of a struct, except the tables that only a spec file can hold."""
+    tables = (inspect.StructType, inspect.DictType)
+    return [_flag(field) for field in fields_of(kind) if not isinstance(unwrap(field.type), tables)]
 
 
-def _flag(field: inspect.Field, described: inspect.Metadata) -> click.Option:
-    word, wanted = field.name.strip("_").replace("_", "-"), unwrap(described)
-    description = (described.extra_json_schema or {})["description"]
+def _flag(field: inspect.Field) -> click.Option:
+    word, wanted, description = field.name.strip("_").replace("_", "-"), unwrap(field.type), describe(field)
     if isinstance(wanted, inspect.BoolType):
         return option(f"--{word}/--no-{word}", description, default=None)
     many = isinstance(wanted, inspect.VarTupleType)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, inspect
 
 from sqlscore.model.records import Frozen
 
@@ -19,6 +19,19 @@ Decimals = Annotated[int, Meta(ge=0, le=6)]
 
 def doc(description: str) -> Meta:
     return Meta(description=description)
+
+
+def fields_of(struct: type[Frozen]) -> list[inspect.Field]:
+    """The options that a struct declares: first those of the class itself, then those that it inherits."""
+    info = inspect.type_info(struct)
+    assert isinstance(info, inspect.StructType)
+    return sorted(info.fields, key=lambda field: field.name not in struct.__annotations__)
+
+
+def describe(field: inspect.Field) -> str:
+    """The description that `doc` gave an option."""
+    assert isinstance(field.type, inspect.Metadata), f"{field.name} has no description"
+    return (field.type.extra_json_schema or {})["description"]
 
 
 class Reading(Frozen, frozen=True, kw_only=True):
@@ -60,8 +73,10 @@ class Batch(Frozen, frozen=True, kw_only=True):
 class Stability(Frozen, frozen=True, kw_only=True):
     """How later rows are grouped and compared with development's: by validate, monitor and the monitoring view."""
 
-    by: Annotated[str | None, doc("Check each value or period of this column apart.")] = None
-    period: Annotated[Literal["month", "quarter", "year"] | None, doc("Group the dates of --by so.")] = None
+    by: Annotated[str | None, doc("Check each value or period of this column separately.")] = None
+    period: Annotated[Literal["month", "quarter", "year"] | None, doc("Group the dates of --by into this period.")] = (
+        None
+    )
     weight: Annotated[str | None, doc("A column of sampling weights, for the checks.")] = None
     psi_amber: Annotated[Positive, doc("A PSI from here up is amber, unless chance explains it.")] = 0.1
     psi_red: Annotated[Positive, doc("A PSI from here up is red, unless chance explains it.")] = 0.25
@@ -79,11 +94,11 @@ class Stability(Frozen, frozen=True, kw_only=True):
 class Export(Stability, frozen=True, kw_only=True):
     """What to write for deployment."""
 
-    dialect: Annotated[str, doc("duckdb, postgres, sqlite, mysql, clickhouse, trino, spark, bigquery, ...")] = "duckdb"
+    dialect: Annotated[str, doc("The SQL dialect, such as postgres, mysql, trino, spark or bigquery.")] = "duckdb"
     table: Annotated[str | None, doc("The table or SELECT that the SQL reads.")] = None
     as_: Annotated[
         Literal["view", "select", "table", "dbt", "check", "monitor", "pmml", "woe", "correlation", "ratings"],
-        doc("The form."),
+        doc("What to write."),
     ] = "view"
     name: Annotated[str | None, doc("The view or table to create; by default TABLE_scored.")] = None
     owner_rights: Annotated[bool, doc("Let a view read with its owner's rights and row policies.")] = False

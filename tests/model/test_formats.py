@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sqlscore
-from sqlscore.model.storage import FORMAT
+from sqlscore.model.file_format import FORMAT
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 FORMAT_1, FORMAT_2 = FIXTURES / "format-1", FIXTURES / "format-2"
