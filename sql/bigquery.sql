@@ -14,7 +14,9 @@
 --   months_employed: any numeric type
 
 CREATE OR REPLACE VIEW loans_scored AS
-WITH sqlscore_inputs AS (
+WITH
+-- Read each input as a double, or as trimmed text that compares exactly.
+sqlscore_inputs AS (
   SELECT *,
     TRIM(CAST(`home` AS STRING), ' ') AS in1_home,
     CAST(`utilisation` AS FLOAT64) AS in2_utilisation,
@@ -24,6 +26,7 @@ WITH sqlscore_inputs AS (
     CAST(`months_employed` AS FLOAT64) AS in6_months_employed
   FROM loans t
 ),
+-- Look up the points of each variable, and add them up.
 sqlscore_sum AS (
   SELECT *,
     -- home: 83 to 103 points, bins set by hand

@@ -16,7 +16,9 @@
 -- The view reads its table with its reader's rights, so row-level security holds, and a reader needs SELECT on both.
 -- To read with the owner's rights instead, export with --owner-rights.
 CREATE OR REPLACE VIEW loans_scored SQL SECURITY INVOKER AS
-WITH sqlscore_inputs AS (
+WITH
+-- Read each input as a double, or as trimmed text that compares exactly.
+sqlscore_inputs AS (
   SELECT *,
     TRIM(BOTH ' ' FROM CAST("home" AS Nullable(String))) AS in1_home,
     CAST("utilisation" AS Nullable(Float64)) AS in2_utilisation,
@@ -26,6 +28,7 @@ WITH sqlscore_inputs AS (
     CAST("months_employed" AS Nullable(Float64)) AS in6_months_employed
   FROM loans t
 ),
+-- Look up the points of each variable, and add them up.
 sqlscore_sum AS (
   SELECT *,
     -- home: 83 to 103 points, bins set by hand

@@ -38,6 +38,7 @@ SELECT
     CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN (UTL_I18N.STRING_TO_RAW('car', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('education', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('home improvement', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('debt consolidation', 'AL32UTF8'), UTL_I18N.STRING_TO_RAW('business', 'AL32UTF8')) THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308d AND 1e308d THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
+-- Read each input as a double, or as trimmed text that compares exactly.
 CROSS APPLY (
   SELECT
     UTL_I18N.STRING_TO_RAW(TRIM(BOTH ' ' FROM TO_CHAR("home")), 'AL32UTF8') AS in1_home,
@@ -48,6 +49,7 @@ CROSS APPLY (
     CAST("months_employed" AS BINARY_DOUBLE) AS in6_months_employed
   FROM DUAL
 ) sqlscore_inputs
+-- Look up the points of each variable, and add them up.
 CROSS APPLY (
   SELECT
     -- home: 83 to 103 points, bins set by hand

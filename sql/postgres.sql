@@ -39,6 +39,7 @@ SELECT
     CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
     CASE WHEN (in6_months_employed BETWEEN -1e308 AND 1e308) IS NOT TRUE THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
+-- Read each input as a double, or as trimmed text that compares exactly.
 CROSS JOIN LATERAL (
   SELECT
     TRIM(BOTH ' ' FROM CAST("home" AS VARCHAR)) COLLATE "C" AS in1_home,
@@ -48,7 +49,8 @@ CROSS JOIN LATERAL (
     TRIM(BOTH ' ' FROM CAST("purpose" AS VARCHAR)) COLLATE "C" AS in5_purpose,
     CAST("months_employed" AS DOUBLE PRECISION) AS in6_months_employed
 ) sqlscore_inputs
--- The sum of the points, worked out once a row.
+-- Look up the points of each variable, and add them up.
+-- The array has one element. It makes the engine work out the sum once for each row, not once for each use.
 CROSS JOIN unnest(ARRAY[
     -- home: 83 to 103 points, bins set by hand
     CASE COALESCE(in1_home, '')

@@ -15,7 +15,9 @@
 --   months_employed: any numeric type
 
 CREATE OR REPLACE VIEW loans_scored AS
-WITH sqlscore_inputs AS (
+WITH
+-- Read each input as a double, or as trimmed text that compares exactly.
+sqlscore_inputs AS (
   SELECT *,
     COLLATE(TRIM(CAST("home" AS VARCHAR), ' '), 'utf8') AS in1_home,
     CAST("utilisation" AS DOUBLE) AS in2_utilisation,
@@ -25,6 +27,7 @@ WITH sqlscore_inputs AS (
     CAST("months_employed" AS DOUBLE) AS in6_months_employed
   FROM loans t
 ),
+-- Look up the points of each variable, and add them up.
 sqlscore_sum AS (
   SELECT *,
     -- home: 83 to 103 points, bins set by hand

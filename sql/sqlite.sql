@@ -14,7 +14,9 @@
 --   months_employed: any numeric type
 
 CREATE VIEW loans_scored AS
-WITH sqlscore_sum AS (
+WITH
+-- Look up the points of each variable, and add them up.
+sqlscore_sum AS (
   SELECT *,
     -- home: 83 to 103 points, bins set by hand
     CASE

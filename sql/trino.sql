@@ -39,6 +39,7 @@ SELECT
     CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN ('car', 'education', 'home improvement', 'debt consolidation', 'business') THEN ', purpose' ELSE '' END ||
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN ', months_employed' ELSE '' END, 3) AS flags
 FROM loans t
+-- Read each input as a double, or as trimmed text that compares exactly.
 CROSS JOIN LATERAL (
   SELECT
     TRIM(BOTH ' ' FROM CAST("home" AS VARCHAR)) AS in1_home,
@@ -48,6 +49,7 @@ CROSS JOIN LATERAL (
     TRIM(BOTH ' ' FROM CAST("purpose" AS VARCHAR)) AS in5_purpose,
     CAST("months_employed" AS DOUBLE) AS in6_months_employed
 ) sqlscore_inputs
+-- Look up the points of each variable, and add them up.
 CROSS JOIN LATERAL (
   SELECT
     -- home: 83 to 103 points, bins set by hand

@@ -38,6 +38,7 @@ SELECT
     CASE WHEN in5_purpose IS NULL OR NOT in5_purpose IN (N'car', N'education', N'home improvement', N'debt consolidation', N'business') THEN N', purpose' ELSE '' END,
     CASE WHEN CASE WHEN in6_months_employed BETWEEN -1e308 AND 1e308 THEN 0 ELSE 1 END = 1 THEN N', months_employed' ELSE '' END), 3, 4000) AS flags
 FROM loans t
+-- Read each input as a double, or as trimmed text that compares exactly.
 CROSS APPLY (
   SELECT
     LTRIM(RTRIM(CAST([home] AS NVARCHAR(4000)))) COLLATE Latin1_General_100_BIN2 AS in1_home,
@@ -47,6 +48,7 @@ CROSS APPLY (
     LTRIM(RTRIM(CAST([purpose] AS NVARCHAR(4000)))) COLLATE Latin1_General_100_BIN2 AS in5_purpose,
     CAST([months_employed] AS FLOAT) AS in6_months_employed
 ) sqlscore_inputs
+-- Look up the points of each variable, and add them up.
 CROSS APPLY (
   SELECT
     -- home: 83 to 103 points, bins set by hand

@@ -27,9 +27,10 @@ def write(result: Result, path: PathLike) -> None:
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
-        extensions=["jinja2.ext.do"],
     )
-    environment.filters.update(svg=_svg, grouped=_grouped, only=_only, without=_without)
+    environment.filters.update(
+        svg=_svg, sections=_sections, grouped=_grouped, only=_only, without=_without, with_any=_with_any
+    )
     environment.filters.update(columns=columns, heading=heading, iv_band=iv_band, card_rows=_card_rows)
     environment.globals.update(
         draw=charts,
@@ -40,7 +41,6 @@ def write(result: Result, path: PathLike) -> None:
         figures={name: value for name, value in result.figures.items() if value is not None},
         tables=defaultdict(list, contents.tables(result)),
         defaults=Checks(),
-        sections=[],
     )
     (title, subtitle), template = contents.titles(result), environment.get_template(f"{result.kind}.html.j2")
     with charts.styled():
@@ -50,6 +50,12 @@ def write(result: Result, path: PathLike) -> None:
 def _svg(axes: Axes) -> Markup:
     """matplotlib escapes the text. It also numbers each chart's groups from 1, and a page's ids must differ."""
     return Markup(re.sub(r'<g id="[^"]*"', "<g", charts.finished(axes)._repr_svg_()))
+
+
+def _sections(body: Markup) -> list[tuple[Markup, Markup]]:
+    """Each title and content that the `section` macro wrote. A user's text is escaped, so it holds no tag."""
+    sections = re.findall(r"<section><h2>(.*?)</h2>(.*?)</section>", body, re.DOTALL)
+    return [(Markup(title), Markup(content)) for title, content in sections]
 
 
 def _grouped(rows: Rows, key: str) -> list[tuple[str, Rows]]:
@@ -66,6 +72,11 @@ def _only(rows: Rows, *names: str) -> Rows:
 
 def _without(rows: Rows, *names: str) -> Rows:
     return [{name: value for name, value in row.items() if name not in names} for row in rows]
+
+
+def _with_any(rows: Rows, *names: str) -> Rows:
+    """The rows in which at least one of these columns is neither 0 nor blank."""
+    return [row for row in rows if any(row[name] for name in names)]
 
 
 def _card_rows(rows: Rows, counted: bool) -> Rows:

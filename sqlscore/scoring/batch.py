@@ -13,6 +13,7 @@ from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable, value_te
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
 from sqlscore.model.values import MISSING_WORDS
+from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.source import Source
 
@@ -164,14 +165,28 @@ def _size_limit(classes: tuple[Class, ...], expected: float, bound: float) -> Li
 def _count_classes(
     card: Card, source: Source, inputs: Sequence[Column], limits: list[list[Limit]], share: float | None
 ) -> list[Counter[int]]:
-    bounds = [{limit.classes[0]: limit.bound for limit in own} for own in limits]
-    columns = list(zip(card.variables, inputs, bounds, strict=True))
+    """For each variable, its rows in each class. `share` counts only that share of the rows."""
+    columns = list(zip(card.variables, inputs, strict=True))
     counts: list[Counter[int]] = [Counter() for _ in columns]
     for start in range(0, len(columns), VARIABLES_PER_QUERY):
-        some = columns[start : start + VARIABLES_PER_QUERY]
-        for place, class_, rows in source.engine.ask("score/batch", source=source, columns=some, share=share, C=Class):
+        chunk = columns[start : start + VARIABLES_PER_QUERY]
+        classes = [
+            _class_sql(source, variable, column, place, limits[start + place])
+            for place, (variable, column) in enumerate(chunk)
+        ]
+        result = source.engine.ask("score/batch", source=source, columns=chunk, classes=classes, share=share)
+        for place, class_, rows in result:
             counts[start + int(place)][int(class_)] = int(rows)
     return counts
+
+
+def _class_sql(source: Source, variable: Variable, column: Column, place: int, limits: list[Limit]) -> Sql:
+    """The class of the value that a query holds at `place` among its variables."""
+    classes, value = source.engine.macros("score/classes"), source.engine.macros("macros/sample").x(place)
+    if variable.kind != "number":
+        return classes.text_class(variable, value, Class)
+    bounds = {limit.classes[0]: limit.bound for limit in limits}
+    return classes.number_class(variable, value, column.unparseable, bounds, Class)
 
 
 def _is_segment(card: Card, source: Source, shift: Shift, broken: set[str]) -> bool:

@@ -8,6 +8,7 @@ from sqlscore.model.card import Card
 from sqlscore.model.options import Export, Output, Stability
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
+from sqlscore.scoring.bin_numbers import bin_numbers
 from sqlscore.scoring.dbt import dbt_model
 from sqlscore.scoring.pmml import pmml_document
 from sqlscore.scoring.proof.check import check_query
@@ -53,6 +54,7 @@ def _monitoring_view(card: Card, dialect: Dialect, wanted: Export) -> Sql:
     from sqlscore.stats.stability import chance_each, required_baselines
 
     bases, source = required_baselines(card), _source(wanted, dialect)
+    columns = {column.name: column for column in named_inputs(card, dialect)}
     return render(
         dialect,
         "validate/view",
@@ -61,7 +63,8 @@ def _monitoring_view(card: Card, dialect: Dialect, wanted: Export) -> Sql:
         relation=source,
         table=name_parts(source, dialect) if dialect["instant_type"] and not QUERY.match(source) else None,
         name=_name(wanted, dialect, "monitor"),
-        columns={column.name: column for column in named_inputs(card, dialect)},
+        columns=columns,
+        bins=bin_numbers(dialect, card.variables, columns),
         bases=bases,
         chance=chance_each(wanted.psi_chance, len(bases)),
     )

@@ -1,4 +1,4 @@
-"""The one scoring query. Everything that scores a row runs it."""
+"""The scoring query, which every engine and every export runs. Its SQL is in templates/score/query.sql.j2."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,10 +7,34 @@ from sqlscore.errors import DataError, ModelError, SpecError, log
 from sqlscore.model.bins import Kind, Variable
 from sqlscore.model.card import Card
 from sqlscore.model.options import Output
+from sqlscore.model.records import Record
 from sqlscore.warehouse.dialects import Dialect, Sql
 from sqlscore.warehouse.engine import Column
-from sqlscore.warehouse.render import render
+from sqlscore.warehouse.render import macros, render
 from sqlscore.warehouse.source import Source
+
+MAX_EXPONENT = 700  # EXP overflows a little beyond this
+
+
+class Term(Record, frozen=True):
+    """One variable in the query, with the names of its working columns."""
+
+    variable: Variable
+    value: Sql  # its column, cast or trimmed
+    unparseable: bool  # whether the value may be UNPARSEABLE
+    input: Sql  # the working column that holds the value, or the value itself where there is no inputs step
+    points: Sql
+    shortfall: Sql
+    code: int  # identifies the variable in a ranked reason; the higher code wins a tie
+
+
+class Step(Record, frozen=True):
+    """A named step of the query, which adds working columns to each row."""
+
+    name: Sql
+    reads: Sql  # the step before it, or the table
+    fenced: bool  # whether the engine must be kept from inlining it, which would repeat its CASEs at every use
+    is_last: bool
 
 
 def output_names(card: Card, output: Output) -> list[str]:
@@ -103,18 +127,84 @@ def scoring_query(
     can_explain(card, output.reasons)
     _refuse_clashes([column.name for column in inputs], dialect)
     _refuse_clashes([name for _, name in passed or ()] + output_names(card, output), dialect)
+    # Where * cannot leave the working columns out, the user sees them all, so the query does without the inputs step.
+    hides_working_columns = passed is not None or dialect["lateral"] or dialect["star"] != "*" or dialect["exclude"]
+    steps = _steps(dialect, relation, output, with_inputs=bool(hides_working_columns))
+    terms = _terms(card, dialect, inputs, with_inputs="inputs" in steps)
+    reason_keys = [Sql(f"sqlscore_ranked_{rank}") for rank in range(1, output.reasons + 1)]
+    flags = (macros(dialect, "score/flag").flag(term.variable, term.input, term.unparseable) for term in terms)
     return render(
         dialect,
         "score/query",
         card=card,
         relation=relation,
-        inputs=inputs,
+        terms=terms,
+        steps=steps,
         passed=passed,
         points=output.points,
-        reasons=output.reasons,
-        names=output_names(card, output),
-        tags=_tags(card),
+        reason_keys=reason_keys,
+        flags=[flag for flag in flags if flag],
+        may_overflow=_may_overflow(card),
+        working_columns=_working_columns(steps, terms) + reason_keys,
+        output_names=output_names(card, output),
     )
+
+
+def _steps(dialect: Dialect, relation: Sql, output: Output, with_inputs: bool) -> dict[str, Step]:
+    """The steps that this output needs, in order."""
+    is_lateral = bool(dialect["lateral"])
+    fenced: dict[str, bool] = {}
+    if with_inputs:
+        fenced["inputs"] = False
+    if output.points or output.reasons:
+        fenced["points"] = is_lateral or output.reasons > 0
+    fenced["sum"] = is_lateral
+    if output.reasons:
+        fenced["shortfalls"] = True
+    for rank in range(1, output.reasons + 1):
+        fenced[f"rank_{rank}"] = True
+
+    steps, reads = {}, Sql(f"{relation} t")
+    for number, name in enumerate(fenced, 1):
+        steps[name] = Step(Sql(f"sqlscore_{name}"), reads, fenced[name], is_last=number == len(fenced))
+        reads = steps[name].name
+    return steps
+
+
+def _terms(card: Card, dialect: Dialect, inputs: Sequence[Column], with_inputs: bool) -> list[Term]:
+    terms = []
+    for number, (variable, column, tag) in enumerate(zip(card.variables, inputs, _tags(card), strict=True), 1):
+        value = macros(dialect, "macros/values").value(column, variable.kind)
+        terms.append(
+            Term(
+                variable=variable,
+                value=value,
+                unparseable=column.unparseable,
+                input=Sql(f"in{tag}") if with_inputs else value,
+                points=Sql(f"pts{tag}"),
+                shortfall=Sql(f"shortfall{tag}"),
+                code=1000 - number,
+            )
+        )
+    return terms
+
+
+def _working_columns(steps: dict[str, Step], terms: list[Term]) -> list[Sql]:
+    """The columns that the steps add before reasons are ranked."""
+    columns = {
+        "inputs": [term.input for term in terms],
+        "points": [term.points for term in terms],
+        "sum": [Sql("sqlscore_total")],
+        "shortfalls": [term.shortfall for term in terms],
+    }
+    return [column for name in steps for column in columns.get(name, [])]
+
+
+def _may_overflow(card: Card) -> bool:
+    """Whether some score has log-odds too large for EXP."""
+    if not (line := card.calibration):
+        return False
+    return max(map(abs, card.total_range)) * abs(line.slope) / 10**card.decimals + abs(line.intercept) > MAX_EXPONENT
 
 
 def _known_columns(card: Card) -> list[str]:
@@ -129,7 +219,7 @@ def _tags(card: Card) -> list[str]:
 
 def _refuse_working_names(card: Card, names: Iterable[str]) -> None:
     """An engine may read such a column in place of the query's own, and so give a wrong score without a word."""
-    working = re.compile(rf"(?i)sqlscore_(total|worst_\d+)|(in|pts|key)({'|'.join(_tags(card))})")
+    working = re.compile(rf"(?i)sqlscore_(total|ranked_\d+)|(in|pts|shortfall)({'|'.join(_tags(card))})")
     for name in filter(working.fullmatch, names):
         raise DataError(f"Column {name!r} has a name that scoring works with. Rename it, or leave it out.")
 

@@ -14,11 +14,12 @@ from sqlscore.model.storage import Model, load
 from sqlscore.scoring.application import find_name, score_application
 from sqlscore.scoring.batch import MIN_ROWS, refuse_shifts
 from sqlscore.scoring.query import kept_columns, output_names, passed_names, source_query
-from sqlscore.scoring.writing import output_format, write_in_order, write_scores
+from sqlscore.scoring.writing import output_format, write_scores
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.names import may_read, table_name
 from sqlscore.warehouse.opening import database_for, open_source
 from sqlscore.warehouse.source import Source, is_pandas
+from sqlscore.warehouse.writing import use_one_thread
 
 
 def score(
@@ -57,7 +58,7 @@ def score(
             log.warning(note)
         table = _new_table(into, source, replace) if into else None
         if output and not access.threads:
-            write_in_order(source.engine)
+            use_one_thread(source.engine)
         inputs = source.inputs(card.variables)
         # A frame's own columns never pass through SQL, so they keep their types exactly.
         is_frame = is_pandas(data) and not output

@@ -1,18 +1,12 @@
-"""Scored rows streamed to a file. DuckDB writes every format; a server's rows pass through it in batches."""
+"""Scored rows written to a file."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 
-from sqlscore.errors import DatabaseError, SpecError, SqlscoreError
-from sqlscore.lazy import pa
+from sqlscore.errors import SpecError
 from sqlscore.model.disk import PathLike, replacing
-from sqlscore.model.options import Access
-from sqlscore.warehouse.dialects import Sql, scratch_name
-from sqlscore.warehouse.duck import Duck
+from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Engine
-from sqlscore.warehouse.names import nested
+from sqlscore.warehouse.writing import write_rows
 
 FORMATS = ("csv", "tsv", "parquet", "csv.gz", "tsv.gz")
 
@@ -25,45 +19,8 @@ def output_format(output: PathLike) -> str:
     return ending
 
 
-def write_in_order(engine: Engine) -> None:
-    """Several threads read faster than a file takes rows in order, and the backlog grows with the input."""
-    if isinstance(engine, Duck) and engine.owned:
-        engine.rows(engine.macros("score/duckdb").one_thread())
-
-
 def write_scores(engine: Engine, query: Sql, reasons: int, output: PathLike, ending: str) -> int:
-    """Returns how many rows have flags."""
-    form, _, zipped = ending.partition(".")
-    with replacing(output) as scratch, _in_duckdb(engine, query) as (duck, scored):
-        statements, counter = duck.macros("score/duckdb"), scratch_name()
-        duck.rows(statements.create_counter(counter))
-        try:
-            duck.rows(statements.copy(scored, reasons, counter, str(scratch), form, zipped))
-            return duck.rows(statements.read_counter(counter))[0][0]
-        finally:
-            with suppress(DatabaseError):
-                duck.rows(statements.drop_counter(counter))
-
-
-@contextmanager
-def _in_duckdb(engine: Engine, query: Sql) -> Iterator[tuple[Duck, Sql]]:
-    """A DuckDB, and the query's rows as a relation there."""
-    if isinstance(engine, Duck):
-        yield engine, nested(query)
-        return
-    batches, failures = engine.batches(query), []
-    first = next(batches)
-
-    def rest() -> Iterator["pa.RecordBatch"]:
-        try:
-            yield from batches
-        except (SqlscoreError, KeyboardInterrupt) as failure:
-            failures.append(failure)  # DuckDB would pass it on only as the text of a traceback
-            raise
-
-    # One thread, the caller's: a driver's connection may not be read from another.
-    with closing(Duck(None, Access(threads=1))) as duck:
-        try:
-            yield duck, duck.register(pa.RecordBatchReader.from_batches(first.schema, chain([first], rest())))
-        except DatabaseError as error:
-            raise next(iter(failures), error) from None
+    """Write the scoring query's rows to `output`, and return how many of them have flags."""
+    texts = ["rating", "flags", *(f"reason_{rank}" for rank in range(1, reasons + 1))]
+    with replacing(output) as scratch:
+        return write_rows(engine, query, scratch, ending, escaped=texts, counted="flags")

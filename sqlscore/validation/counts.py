@@ -10,15 +10,17 @@ from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
 from sqlscore.samples.sample import Sample
+from sqlscore.scoring.bin_numbers import bin_numbers
 from sqlscore.stats.ranking import ranked
 from sqlscore.stats.scores import Scores, pds_of
 from sqlscore.validation.grouping import Grouping
 from sqlscore.validation.periods import PERIOD_SHAPES, time_order
+from sqlscore.warehouse.dialects import Sql
 
 MAX_GROUPS = 200
 MAX_POOLED_ROWS = 5  # a segment this small could identify someone, so it is not named
 EVERYTHING, NO_GROUP, OTHER = "all", "(missing)", "(other)"
-NAMED, POOLED, TOO_MANY = range(3)  # a group's state in validate/tally
+NAMED, POOLED, TOO_MANY = range(3)  # a group's state in validate/counts
 VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS, SQUARES = range(8)
 
 
@@ -35,15 +37,20 @@ class Tally(Scores, frozen=True):
 
 def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally, dict[str, Tally]]:
     """The tally of all rows, and of each group in order."""
+    variables = [_missing_apart(variable) for variable in card.variables]
+    # Points follow from the bin, except along a curve. Only then must SQL sum them.
+    has_curves = any(variable.curve for variable in variables)
+    points = [*(Sql(f"sq_p{index}") for index in range(len(variables))), Sql("sq_total")] if has_curves else None
     rows = sample.ask(
-        "validate/tally",
-        variables=[_missing_apart(variable) for variable in card.variables],
+        "validate/counts",
+        variables=variables,
+        bins=bin_numbers(sample.source.engine.dialect, variables, sample.columns),
         bounds=card.bounds,
         by=grouping,
         max_groups=MAX_GROUPS,
         max_pooled_rows=MAX_POOLED_ROWS,
         period_shapes=PERIOD_SHAPES,
-        points=any(variable.curve for variable in card.variables),
+        points=points,
     )
     if grouping and any(state == TOO_MANY for _, _, state, *_ in rows):
         what, remedy = (

@@ -12,7 +12,7 @@ from tests.engines.cards import STEPS, card, groups, ranges, variable
 
 PARSED = [name for name in dialect_names() if not find_dialect(name)["executed"]]
 # Documented Oracle syntax that sqlfluff lacks, and its nearest stand-in.
-ORACLE_GAPS = {"CROSS APPLY": "CROSS JOIN LATERAL", "CASE MOD(sqlscore_worst_1, 1000)": "CASE one", " / ": " * "}
+ORACLE_GAPS = {"CROSS APPLY": "CROSS JOIN LATERAL", "CASE MOD(sqlscore_ranked_1, 1000)": "CASE one", " / ": " * "}
 SMALL = card(
     variable("debt ratio", "number", ranges(-2.5, 0.1), curve=((0.1, 10), (0.7, 900))),
     variable("purpose", "text", groups("it's", "two\nlines", "кредит")),

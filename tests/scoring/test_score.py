@@ -29,7 +29,7 @@ def test_an_input_named_like_an_output_is_kept_under_another_name(card):
     assert (scored.input_input_Score[0], scored.input_Score[0]) == (1, 2)
 
 
-@pytest.mark.parametrize("name", ["sqlscore_total", "in1_ratio", "PTS1_ratio", "key1_ratio", "sqlscore_worst_1"])
+@pytest.mark.parametrize("name", ["sqlscore_total", "in1_ratio", "PTS1_ratio", "shortfall1_ratio", "sqlscore_ranked_1"])
 def test_an_input_named_like_a_working_column_is_never_taken_for_it(card, name):
     with pytest.raises(sqlscore.DataError, match=name):
         sqlscore.score(card, portfolio().assign(**{name: 0}), reasons=1)

@@ -20,7 +20,8 @@ NUMBER = "sqlscore_probe"  # the column that numbers the probe rows
 TINY = 1e-300  # stands in for the double next to 0, which several engines cannot read
 AWKWARD = ("it's", 'say "a"', "a\\b\\", "50% :a ?", "${x} {{y}}", "-- */ ;", "two\nlines", "é 信用 \U0001f600")
 MAX_VARIED = 40  # categories of a variable that are also probed with padding
-MAX_TOTALS = 10**7
+MAX_TOTALS = 10**7  # beyond so many possible totals, those beside the rating cuts are sought in coarser steps
+CASTS = {"text": "string", "number": "double", "boolean": "integer"}  # fields of the dialect table
 
 
 def probe_rows(card: Card, dialect: Dialect, suspects: Iterable[float | str] = ()) -> list[Row]:
@@ -43,7 +44,7 @@ def inline(dialect: Dialect, rows: Sequence[Row], kinds: Mapping[str, str], numb
         for place, row in enumerate(rows):
             if (value := row[name]) is not None:
                 places[value if kind == "text" else spelt.get(repr(value), value)].append(place)
-        columns.append((name, kind, places))
+        columns.append((name, kind, CASTS[kind], places))
     digits = len(str(len(rows) - 1))
     return render(dialect, "score/probes", columns=columns, count=len(rows), digits=digits, names=[NUMBER, *numbered])
 
