@@ -9,7 +9,13 @@ from sqlscore.validation.result import Result
 
 
 def report(subject: Result | Model, path: PathLike) -> None:
-    """Write a card, or what validate, monitor or compare gave, as a self-contained .html page or an .xlsx workbook."""
+    """Write a report as a self-contained HTML page or an Excel workbook.
+
+    Args:
+        subject: A card or the path of a saved one, for a report on its development; or the Result that validate,
+            monitor or compare returned.
+        path: The file to write. Its ending, .html or .xlsx, chooses the format.
+    """
     from sqlscore.reporting.fit import fit_result
 
     form = Path(path).suffix.lower()

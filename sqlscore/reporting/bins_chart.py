@@ -16,11 +16,19 @@ BARS, DOTS = 0.33, 0.7  # where counts and bad rates start, across the chart
 
 
 def plot(model: Model, variable: str) -> Chart:
-    """A variable's training counts and bad rate by bin, as a matplotlib Figure."""
-    variables = {one.name: one for one in load(model).variables}
+    """Draw a variable's training count and bad rate in each bin.
+
+    Args:
+        model: A card, or the path of a saved one.
+        variable: The name of one of its variables.
+
+    Returns:
+        A matplotlib Figure, which a notebook shows and `savefig` saves.
+    """
+    variables = {candidate.name: candidate for candidate in load(model).variables}
     if variable not in variables:
         raise SpecError(f"The card has no variable {variable!r}. {suggest(str(variable), variables)}")
-    rows = [{"bin": one.label, "count": one.count, "bads": one.bads} for one in variables[variable].bins]
+    rows = [{"bin": bin_.label, "count": bin_.count, "bads": bin_.bads} for bin_ in variables[variable].bins]
     if not column(rows, "count").any():
         raise ModelError("This card holds no counts to plot. Import it with --data.")
     with styled():

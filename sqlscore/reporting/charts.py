@@ -126,7 +126,7 @@ def approvals(rows: Rows) -> Axes:
 
 
 def bars(rows: Rows, key: str, label: str, bar: tuple[str, str], tick: tuple[str, str]) -> Axes:
-    """A bar for each band, rating or group, and a tick to hold it against. Both are a column and its legend."""
+    """A bar for each band, rating or group, and a tick to compare it with. Each is (column, legend)."""
     axes = _frame("", label, percent="y")
     places = _name_places(axes, [row[key] for row in rows])
     colour, alpha = (ORANGE, 0.55) if bar[0] == "bad_rate" else (PALE, 1)
@@ -162,9 +162,9 @@ def rivals(rows: Rows, name: str, label: str) -> Axes:
     return axes
 
 
-def shortened(text: str, most: int) -> str:
+def shortened(text: str, max_length: int) -> str:
     text = printable(text)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return text if len(text) <= max_length else f"{text[: max_length - 1]}…"
 
 
 def _frame(x: str, y: str, percent: str = "", **limits: Any) -> Axes:

@@ -28,7 +28,7 @@ SHARES = re.compile(
 )
 COUNTS = re.compile(r"rows|count|goods|bads|approved|profit")
 SCORES = re.compile(r"(min_)?score|points|cutoff")
-ESTIMATES = ("coefficient", "std_error")  # of any size, so fixed places may show nothing
+ESTIMATES = ("coefficient", "std_error")  # may be tiny, so fixed decimal places could show only zeros
 
 
 class Column(Record, frozen=True):
@@ -50,7 +50,7 @@ class Column(Record, frozen=True):
         if isinstance(value, bool):
             return "yes" if value else "no", ""
         if not is_number(value):
-            return str(value), "badge" if name == "status" else "long" * (len(str(value)) > 16)
+            return str(value), "badge" if name == "status" else "long" if len(str(value)) > 16 else ""
         if (name == "p_value" or name.endswith("_p")) and value < 0.001:
             return "<0.001", "number"
         if name in ESTIMATES and 0 < abs(value) < 0.01:
@@ -60,7 +60,7 @@ class Column(Record, frozen=True):
 
 
 def columns(rows: Rows, verbatim: bool = False) -> list[Column]:
-    """Those that hold anything. `verbatim` names are the user's own text, so nothing is read into them."""
+    """The columns that hold any value. With `verbatim`, names are the user's, and choose no heading or format."""
     names = dict.fromkeys(name for row in rows for name in row if verbatim or name not in TERMINAL_ONLY)
     by_name = {name: [known(row.get(name)) for row in rows] for name in names}
     return [
@@ -71,7 +71,7 @@ def columns(rows: Rows, verbatim: bool = False) -> list[Column]:
 
 
 def heading(name: str) -> str:
-    words = CAPITALS.sub(lambda found: found[0].upper(), name.replace("_", " "))
+    words = CAPITALS.sub(lambda match: match[0].upper(), name.replace("_", " "))
     return HEADINGS.get(name, words[:1].upper() + words[1:])
 
 

@@ -35,8 +35,8 @@ def titles(result: Result) -> tuple[str, str]:
 def tables(result: Result) -> dict[str, Rows]:
     """The result's own tables, then the card's."""
     parts = PARTS | {"coefficients": PARTS["variables"]}
-    own = {name: parts[name](result.card) for name in CARD_TABLES[result.kind] if result.card}
-    return {name: rows for name, rows in (result.tables | own).items() if rows}
+    card_tables = {name: parts[name](result.card) for name in CARD_TABLES[result.kind] if result.card}
+    return {name: rows for name, rows in (result.tables | card_tables).items() if rows}
 
 
 def recipe(result: Result) -> dict[str, str]:
@@ -44,7 +44,9 @@ def recipe(result: Result) -> dict[str, str]:
     if result.kind != "fit" or not (card := result.card):
         command, spec = _command(result)
     elif card.screening:
-        command = "sqlscore fit DATA --spec spec.toml" + " --rejects REJECTS" * ("train, accepts only" in card.samples)
+        command = "sqlscore fit DATA --spec spec.toml"
+        if "train, accepts only" in card.samples:
+            command += " --rejects REJECTS"
         spec = {key: value for key, value in msgspec.to_builtins(card.spec).items() if value != {}}
     else:
         return {"This card was imported": "sqlscore import CARD.csv"}
@@ -63,10 +65,12 @@ def _command(result: Result) -> tuple[str, dict[str, Any]]:
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif isinstance(value, list | tuple):
-            words += [f"--{flag}={one}" for one in value]
-        # A comparison's flags --method and --resample list its rivals; a single one came from its spec.
+            words += [f"--{flag}={item}" for item in value]
+        # A comparison's flags --method and --resample take lists, so a single value must have come from its spec.
         elif not isinstance(value, dict) and name not in SPEC_ONLY:
             words.append(f"--{flag}={value}")
         elif value:
             spec[name] = value
-    return shlex.join(words + ["--spec=spec.toml"] * bool(spec)), spec
+    if spec:
+        words.append("--spec=spec.toml")
+    return shlex.join(words), spec

@@ -1,4 +1,4 @@
-"""A fit as a result: what validation says of the counts that the card holds of its own hold-out."""
+"""A fit as a Result: the validation tests, run on the hold-out counts that the card stores."""
 
 from sqlscore.errors import counted
 from sqlscore.model.card import Card
@@ -50,8 +50,8 @@ def fit_result(card: Card) -> Result:
 
 
 def _add_findings(review: Review) -> None:
-    for found in review.card.findings:
-        review.find(STATUSES[found.severity], "the card", found.message)
+    for finding in review.card.findings:
+        review.find(STATUSES[finding.severity], "the card", finding.message)
 
 
 def _review_pd(review: Review, scores: Scores, checks: Validation) -> None:

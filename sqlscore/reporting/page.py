@@ -81,7 +81,7 @@ def _with_any(rows: Rows, *names: str) -> Rows:
 
 def _card_rows(rows: Rows, counted: bool) -> Rows:
     return [
-        {"variable": row["variable"] + " (bins set by hand)" * row["hand_set"], "bin": row["bin"]}
+        {"variable": row["variable"] + (" (bins set by hand)" if row["hand_set"] else ""), "bin": row["bin"]}
         | ({"count": row["count"], "bads": row["bads"]} if counted else {})
         | {"bad_rate": row["bads"] / row["count"] if row["count"] else None, "woe": row["woe"] if counted else None}
         | {"points": row["points"], "points_along_the_curve": row.get("curve")}

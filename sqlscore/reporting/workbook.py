@@ -27,7 +27,7 @@ def write(result: Result, path: PathLike) -> None:
         for name, rows in contents.tables(result).items():
             for page, start in enumerate(range(0, len(rows), MAX_ROWS), 1):
                 shown = columns(rows[start : start + MAX_ROWS], verbatim=name == "correlation")
-                book.table(name.capitalize() + f" {page}" * (page > 1), shown)
+                book.table(f"{name.capitalize()} {page}" if page > 1 else name.capitalize(), shown)
     with replacing(path) as scratch:
         scratch.write_bytes(content.getvalue())
 
@@ -62,8 +62,7 @@ class _Book(xlsxwriter.Workbook):
             widths = [len(column.heading) + 2, 9, *(len(value) for value in column.values if isinstance(value, str))]
             sheet.set_column(place, place, min(max(widths) + 2, WIDEST))
             sheet.write_string(0, place, column.heading, self.look(bold=True, bg_color="#f4f6f9", bottom=1))
-            digits = f"#,##0{'.' * bool(column.places)}{'0' * column.places}{'%' * column.percent}"
-            digits = "General" if column.name in ESTIMATES else digits
+            digits = _number_format(column)
             for line, value in enumerate(column.values, 1):
                 colours = STATUS.get(value, {}) if column.name == "status" else {}
                 # As a text cell, text stays text even after someone edits it.
@@ -82,8 +81,15 @@ class _Book(xlsxwriter.Workbook):
         return sheet
 
 
+def _number_format(column: Column) -> str:
+    if column.name in ESTIMATES:
+        return "General"
+    digits = f"#,##0.{'0' * column.places}" if column.places else "#,##0"
+    return f"{digits}%" if column.percent else digits
+
+
 def _write(sheet: Any, line: int, column: int, value: Any, look: Any) -> None:
-    """Never xlsxwriter's own write(), which takes some texts for formulas and links."""
+    """Write a cell by its type. xlsxwriter's own write() would turn some texts into formulas and links."""
     value = known(value)
     if is_number(value):
         sheet.write_number(line, column, value, look)
@@ -92,4 +98,4 @@ def _write(sheet: Any, line: int, column: int, value: Any, look: Any) -> None:
     elif value is not None:
         text = str(value)
         # xlsxwriter would pass <r>...</r> on as its own markup.
-        sheet.write_string(line, column, text + " " * text.endswith("</r>"), look)
+        sheet.write_string(line, column, f"{text} " if text.endswith("</r>") else text, look)

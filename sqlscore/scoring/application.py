@@ -15,13 +15,16 @@ from sqlscore.scoring.query import can_explain, output_names
 from sqlscore.scoring.reader import read_row
 from sqlscore.warehouse.source import matching_name
 
-NEEDS_READING = object()  # a value, such as the text "5%" for a number, that goes the way of a file's values
+NEEDS_READING = object()  # marks a value that the file reader must parse first, such as "5%" for a number
 
 
 def score_application(card: Card, application: Mapping[str, Any], output: Output) -> dict[str, Any] | None:
     """The output columns, or None if a value is not yet of its variable's type."""
     can_explain(card, output.reasons)
-    row = {one.name: _typed(one, application[find_name(one.name, application)]) for one in card.variables}
+    row = {
+        variable.name: _typed(variable, application[find_name(variable.name, application)])
+        for variable in card.variables
+    }
     if any(value is NEEDS_READING for value in row.values()):
         return None
     scores = read_row(card, row, output.reasons)
@@ -36,6 +39,7 @@ def find_name(name: str, application: Mapping[str, Any]) -> str:
 
 
 def _typed(variable: Variable, value: Any) -> Any:
+    """A value in its variable's type, None if it is missing, or NEEDS_READING."""
     if (
         value is None
         or (isinstance(value, float) and math.isnan(value))

@@ -17,10 +17,11 @@ from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.source import Source
 
-MIN_ROWS = 10  # fewer odd rows show nothing of a feed
-SAMPLE_SHARE, MIN_SAMPLE = 0.02, 1500  # a large batch is counted whole only if such a sample comes near a limit
-NEAR = 0.75
-MIN_SURPRISE = math.log(1e6)  # chance alone must give a share less often than once in a million batches
+MIN_ROWS = 10  # fewer unusual rows than this are no evidence of a broken feed
+# A sample is counted first. The whole batch is counted only if the sample is small, or comes near a limit.
+SAMPLE_SHARE, MIN_SAMPLE = 0.02, 1500
+NEAR = 0.75  # the fraction of a limit that counts as near it
+MIN_SURPRISE = math.log(1e6)  # a shift must arise by chance in fewer than one batch in a million
 VARIABLES_PER_QUERY = 100
 
 
@@ -32,7 +33,7 @@ SIZED = (Class.ORDINARY, Class.LARGE, Class.HUGE, Class.SMALL, Class.TINY)
 
 
 class Limit(Record, frozen=True):
-    """How much of a batch may fall in some classes, and how to say that more did."""
+    """The share of a batch that may fall in some classes, with words that describe those classes."""
 
     classes: tuple[Class, ...]
     expected: float  # their share of the training rows, at most
@@ -53,7 +54,7 @@ class Limit(Record, frozen=True):
         return sum(counts[class_] for class_ in self.classes)
 
     def share(self, counts: Counter[int]) -> float:
-        """Sizes are judged among the values that have one, so that zeros and gaps hide no change of units."""
+        """A limit on size looks only at non-zero values, so that zeros and NULLs cannot hide a change of units."""
         return self.rows(counts) / max(sum(counts[class_] for class_ in SIZED) if self.bound else counts.total(), 1)
 
 
@@ -86,13 +87,17 @@ def find_shifts(card: Card, source: Source, inputs: Sequence[Column], sampled: b
     limits = [_limits(variable) for variable in card.variables]
     if sampled:
         sample = _count_classes(card, source, inputs, limits, SAMPLE_SHARE)
-        is_near = any(limit.is_broken(n, NEAR) for own, n in zip(limits, sample, strict=True) for limit in own)
+        is_near = any(
+            limit.is_broken(sampled_counts, NEAR)
+            for variable_limits, sampled_counts in zip(limits, sample, strict=True)
+            for limit in variable_limits
+        )
         if sample[0].total() >= MIN_SAMPLE and not is_near:
             return sample[0].total(), []
     counts = _count_classes(card, source, inputs, limits, None)
     shifts = []
-    for column, own, counted in zip(inputs, limits, counts, strict=True):
-        if limit := next((limit for limit in own if limit.is_broken(counted)), None):
+    for column, variable_limits, counted in zip(inputs, limits, counts, strict=True):
+        if limit := next((limit for limit in variable_limits if limit.is_broken(counted)), None):
             shifts.append(Shift(column.name, limit, limit.rows(counted), limit.share(counted)))
 
     broken = {shift.column for shift in shifts if shift.limit.classes in ((Class.HUGE,), (Class.TINY,))}
@@ -120,16 +125,20 @@ def _limits(variable: Variable) -> list[Limit]:
         limits.append(limit(Class.SPECIAL, training.special, "of its values special codes"))
     if not training.sizes:
         return limits + _limits_from_cuts(variable, shares)
-    if training.zero < 0.1:  # where zeros are usual, so is a batch of them: the accounts with no arrears
+    if training.zero < 0.1:  # where zeros are common, a batch may be all zeros, such as accounts with no arrears
         limits.append(limit(Class.ZERO, training.zero, "of its values 0"))
     if not training.negative:
-        # Some systems store true as -1, which is then in only as many rows as the flag is.
+        # Some systems store true as -1. A rare flag then has few negative values, so its limit is low.
         limits.append(Limit((Class.NEGATIVE,), 0.0, 0.01 if variable.is_flag else 0.5, "of its values negative"))
     return limits + _size_limits(dict(zip(SIZE_QUANTILES, training.sizes, strict=True)))
 
 
 def _size_limits(sizes: dict[float, float]) -> list[Limit]:
-    """Beyond anything in training; or far from its median, which shows in a column whose tail is very long."""
+    """Limits on absolute values, from their quantiles in training.
+
+    HUGE and TINY lie beyond almost every training value. LARGE and SMALL lie far from the median, which reveals a
+    change of units in a column whose tail is too long for the first two to do so.
+    """
     median, huge, tiny = sizes[0.5], 2 * sizes[0.999], sizes[0.001] / 2
     large = min(30 * median, max(8 * median, sizes[0.99]), huge)
     small = max(median / 30, min(median / 8, sizes[0.01]), tiny)
@@ -144,7 +153,10 @@ def _size_limits(sizes: dict[float, float]) -> list[Limit]:
 
 
 def _limits_from_cuts(variable: Variable, shares: list[float]) -> list[Limit]:
-    """For a card that keeps no distribution. Its first range may be mostly zeros, which have no size."""
+    """Limits on size for a card that has no quantiles, from its cuts.
+
+    The first range may hold mostly zeros, which no limit on size counts, so the share of large values leaves it out.
+    """
     cuts = variable.cuts
     ranges = sum(shares[: len(cuts) + 1])
     if len(cuts) < 2 or cuts[0] <= 0 or ranges <= shares[0]:
@@ -190,13 +202,15 @@ def _class_sql(source: Source, variable: Variable, column: Column, place: int, l
 
 
 def _is_segment(card: Card, source: Source, shift: Shift, broken: set[str]) -> bool:
-    """One product or region may rightly lack a column, or have far larger amounts, if it did so in training.
+    """Whether the shift is explained by the batch being one segment, such as one product or region.
 
-    So some column must hold one value throughout the batch, and that value must have been as rare as the shift was.
+    A segment may rightly lack a column, or have far larger amounts, if it did so in training too. So some column must
+    hold a single value throughout the batch, and that value must have been as rare in training as the shifted values
+    were.
     """
     max_share, training_rows = (
         1.25 * shift.limit.expected / shift.share,
-        sum(one.rows for one in card.variables[0].bins),
+        sum(bin_.rows for bin_ in card.variables[0].bins),
     )
     if shift.limit.expected < 0.01 and shift.rows > 2 * shift.limit.expected * training_rows:
         return False
@@ -206,12 +220,12 @@ def _is_segment(card: Card, source: Source, shift: Shift, broken: set[str]) -> b
         if (column := source.get(name)) and column.kind in ("number", "text", "boolean") and column.name not in broken
     ]
     for start in range(0, len(keys), VARIABLES_PER_QUERY):
-        some = keys[start : start + VARIABLES_PER_QUERY]
-        texts = [(column, [value_text(value) for value in common]) for column, common in some]
+        chunk = keys[start : start + VARIABLES_PER_QUERY]
+        texts = [(column, [value_text(value) for value in common]) for column, common in chunk]
         [is_key] = source.engine.ask(
             "score/segment", relation=source.relation, keys=texts, missing=("", *MISSING_WORDS)
         )
         if 1 in is_key:
-            log.warning("%s That is taken to be because all rows have one %r.", shift, some[is_key.index(1)][0].name)
+            log.warning("%s That is taken to be because all rows have one %r.", shift, chunk[is_key.index(1)][0].name)
             return True
     return False

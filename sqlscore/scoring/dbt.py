@@ -21,7 +21,7 @@ def dbt_model(card: Card, dialect: Dialect, output: Output, table: str, alias: s
     query = table_query(card, dialect, GAP, output)
     sql = render(dialect, "score/dbt", card=card, query=query, owner_rights=owner_rights)
     # Jinja would read these braces as the start of a tag, and a carriage return as a plain line end.
-    escaped = re.sub(r"\{(?=[{%#])|\r", lambda found: _tag(repr(found[0])), str(sql))
+    escaped = re.sub(r"\{(?=[{%#])|\r", lambda match: _tag(repr(match[0])), str(sql))
     settings = [f"alias={alias!r}"] if alias else []
     if dialect["dbt_invoker"] and not owner_rights:
         settings.append(dialect["dbt_invoker"])

@@ -20,7 +20,17 @@ from sqlscore.warehouse.render import render
 
 
 def export(model: Model, **options: Any) -> str:
-    """The SQL that scores `table` in `dialect`, as a view, select, table, dbt model, check or monitor; or PMML."""
+    """Write the SQL that scores a table, ready to deploy. It connects to no database.
+
+    `as_` chooses the form: a view, a SELECT, a table, a dbt model, a query that checks the SQL, a view that monitors
+    stability, or a PMML document. `dialect` names the engine, and `table` the table that the SQL reads.
+
+    Args:
+        model: A card, or the path of a saved one.
+
+    Returns:
+        The text of the file.
+    """
     wanted, output = parse_options(options, Export, Output)
     if wanted.as_ != "monitor" and (unused := [name for name in Stability.__struct_fields__ if name in options]):
         raise SpecError(f"{unused[0]} is an option of --as monitor alone. Leave it out.")
@@ -50,7 +60,7 @@ def export(model: Model, **options: Any) -> str:
 
 
 def _monitoring_view(card: Card, dialect: Dialect, wanted: Export) -> Sql:
-    """The stability check with no Python: monitor's PSI and status, for each period and variable."""
+    """A view that gives monitor's PSI and status for each period and variable, in plain SQL."""
     from sqlscore.stats.stability import chance_each, required_baselines
 
     bases, source = required_baselines(card), _source(wanted, dialect)

@@ -14,7 +14,7 @@ from sqlscore.model.options import Output
 from sqlscore.scoring.query import can_explain
 from sqlscore.warehouse.dialects import TEMPLATES
 
-# Written bare, a parser would read these as spaces in an attribute, or the template indent after them.
+# Line breaks and tabs are written as entities. A parser would turn them into spaces, and `indent` would pad them.
 ENTITIES = {ord(space): f"&#{ord(space)};" for space in "\t\n\r\x85\u2028\u2029"}
 
 
@@ -24,8 +24,8 @@ def pmml_document(card: Card, output: Output) -> str:
     reasons = min(output.reasons or 4, len(card.variables)) if can_explain(card, output.reasons) else 0
 
     def unused(name: str) -> str:
-        """Inputs and outputs share one set of names."""
-        return unused(f"output_{name}") if any(one.name == name for one in card.variables) else name
+        """A name for an output that no input has, since PMML keeps both in one namespace."""
+        return unused(f"output_{name}") if any(variable.name == name for variable in card.variables) else name
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),

@@ -43,13 +43,13 @@ def output_names(card: Card, output: Output) -> list[str]:
 
 
 def passed_names(card: Card, output: Output, names: Sequence[str]) -> list[str]:
-    """The names under which input columns come out. One that an output would hide gains the prefix input_."""
-    ours = {name.casefold() for name in output_names(card, output)}
-    taken = ours | {name.casefold() for name in names}
+    """The output name of each input column. A name that an output column also has gains the prefix input_."""
+    outputs = {name.casefold() for name in output_names(card, output)}
+    taken = outputs | {name.casefold() for name in names}
     passed = []
     for name in names:
         new = name
-        if name.casefold() in ours:
+        if name.casefold() in outputs:
             while new.casefold() in taken:
                 new = f"input_{new}"
             log.warning("The input column %r comes out as %r, since scoring adds a column of that name.", name, new)
@@ -90,7 +90,7 @@ def table_query(card: Card, dialect: Dialect, relation: Sql, output: Output) -> 
 
 def named_inputs(card: Card, dialect: Dialect, names: Sequence[str] = ()) -> list[Column]:
     """The card's inputs as columns of the types that it takes, under its own names or else `names`."""
-    pairs = zip(card.variables, names or [one.name for one in card.variables], strict=True)
+    pairs = zip(card.variables, names or [variable.name for variable in card.variables], strict=True)
 
     def column(variable: Variable, name: str) -> Sql:
         is_flag = variable.kind == "number" and variable.distribution and variable.is_flag
@@ -98,13 +98,16 @@ def named_inputs(card: Card, dialect: Dialect, names: Sequence[str] = ()) -> lis
 
     # Read as text, a flag matches whether the table holds it as a boolean, as 0 and 1, or as t and f.
     kinds: dict[str, Kind] = {"boolean": "text"} if dialect["boolean_as_text"] else {}
-    return [Column(name, kinds.get(one.kind, one.kind), one.kind, column(one, name)) for one, name in pairs]
+    return [
+        Column(name, kinds.get(variable.kind, variable.kind), variable.kind, column(variable, name))
+        for variable, name in pairs
+    ]
 
 
 def hidden_columns(card: Card, output: Output) -> list[str]:
     """The columns of the card's table that have the name of an output."""
-    ours = {name.casefold() for name in output_names(card, output)}
-    return [name for name in _known_columns(card) if name.casefold() in ours]
+    outputs = {name.casefold() for name in output_names(card, output)}
+    return [name for name in _known_columns(card) if name.casefold() in outputs]
 
 
 def can_explain(card: Card, wanted: int = 0) -> bool:
@@ -208,26 +211,27 @@ def _may_overflow(card: Card) -> bool:
 
 
 def _known_columns(card: Card) -> list[str]:
-    return [one.variable for one in card.screening] + [one.name for one in card.variables]
+    """The columns that the card saw in its training table."""
+    return [screened.variable for screened in card.screening] + [variable.name for variable in card.variables]
 
 
 def _tags(card: Card) -> list[str]:
     """A short name for each variable, from which the query names its working columns."""
-    words = (re.sub("[^a-z0-9]+", "_", one.name.lower())[:20] for one in card.variables)
+    words = (re.sub("[^a-z0-9]+", "_", variable.name.lower())[:20] for variable in card.variables)
     return [f"{number}_{word}".rstrip("_") for number, word in enumerate(words, 1)]
 
 
 def _refuse_working_names(card: Card, names: Iterable[str]) -> None:
-    """An engine may read such a column in place of the query's own, and so give a wrong score without a word."""
+    """Refuse a column named like a working column. An engine may silently read it instead, and score wrongly."""
     working = re.compile(rf"(?i)sqlscore_(total|ranked_\d+)|(in|pts|shortfall)({'|'.join(_tags(card))})")
     for name in filter(working.fullmatch, names):
         raise DataError(f"Column {name!r} has a name that scoring works with. Rename it, or leave it out.")
 
 
 def _refuse_clashes(names: Sequence[str], dialect: Dialect) -> None:
-    """An engine that cuts long names short would read one column for two."""
-    most, seen = dialect["name_bytes"], dict[str, str]()
-    for name in names if most else ():
-        first = seen.setdefault(name.encode()[:most].decode(errors="ignore"), name)
+    """Refuse two names that become the same when the engine truncates them."""
+    max_bytes, seen = dialect["name_bytes"], dict[str, str]()
+    for name in names if max_bytes else ():
+        first = seen.setdefault(name.encode()[:max_bytes].decode(errors="ignore"), name)
         if first != name:
-            raise SpecError(f"{dialect.name} cuts {first!r} and {name!r} to the same {most} bytes. Shorten one.")
+            raise SpecError(f"{dialect.name} cuts {first!r} and {name!r} to the same {max_bytes} bytes. Shorten one.")

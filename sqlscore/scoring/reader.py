@@ -1,4 +1,4 @@
-"""A card read in plain Python, one row at a time. It scores one application, and `verify` holds the SQL to it."""
+"""A card applied in plain Python, one row at a time. It scores one application, and `verify` tests the SQL by it."""
 
 import math
 from collections.abc import Mapping
@@ -12,21 +12,21 @@ from sqlscore.model.values import LETTERS, as_written, text_forms
 
 def read_row(card: Card, row: Mapping[str, Any], reasons: int = 0) -> dict[str, Any]:
     """Every output column for one row of typed values."""
-    found = [(variable, *read_value(variable, row[variable.name])) for variable in card.variables]
-    total = sum(points for _, _, points in found)
+    binned = [(variable, *read_value(variable, row[variable.name])) for variable in card.variables]
+    total = sum(points for _, _, points in binned)
     if card.bounds:
         total = min(max(total, card.bounds[0]), card.bounds[1])
     result = {
         "score": card.score_of(total),
         "pd": card.calibration.pd(card.score_of(total)) if card.calibration else None,
         "rating": card.rating_of(total),
-        "flags": ", ".join(variable.name for variable, bin_, _ in found if bin_.kind == "unseen"),
+        "flags": ", ".join(variable.name for variable, bin_, _ in binned if bin_.kind == "unseen"),
     }
-    result |= {f"points_{variable.name}": card.score_of(points) for variable, _, points in found}
-    shortfalls = [((variable.reference or 0) - 100 * points, variable) for variable, _, points in found if reasons]
+    result |= {f"points_{variable.name}": card.score_of(points) for variable, _, points in binned}
+    shortfalls = [((variable.reference or 0) - 100 * points, variable) for variable, _, points in binned if reasons]
     ranked = sorted((pair for pair in shortfalls if pair[0] > 0), key=lambda pair: -pair[0])
-    worded: list[str | None] = [variable.reason or variable.name for _, variable in ranked]
-    return result | {f"reason_{rank}": text for rank, text in enumerate((worded + [None] * reasons)[:reasons], 1)}
+    reason_texts: list[str | None] = [variable.reason or variable.name for _, variable in ranked]
+    return result | {f"reason_{rank}": text for rank, text in enumerate((reason_texts + [None] * reasons)[:reasons], 1)}
 
 
 def read_value(variable: Variable, value: Any) -> tuple[Bin, int]:
@@ -56,18 +56,19 @@ def _read_number(variable: Variable, number: float) -> tuple[Bin, int]:
         return read_value(variable, None)
     if bin_ := _listing(variable, LETTERS.get(number, number)):
         return bin_, bin_.points
-    meant = as_written(number)
-    if meant == number or number in variable.cuts:
-        meant = number
-    elif bin_ := _listing(variable, meant):
+    written = as_written(number)
+    if written == number or number in variable.cuts:
+        written = number
+    elif bin_ := _listing(variable, written):
         return bin_, bin_.points
     for bin_ in variable.bins:
-        if bin_.kind == "range" and (bin_.high is None or meant < bin_.high):
+        if bin_.kind == "range" and (bin_.high is None or written < bin_.high):
             return bin_, _on_curve(variable.curve, number) if variable.curve else bin_.points
     return variable.bins[-1], variable.bins[-1].points
 
 
 def _listing(variable: Variable, value: float | str) -> Bin | None:
+    """The bin that lists this exact value, if any does."""
     for bin_ in variable.bins:
         if value in bin_.values:
             return bin_

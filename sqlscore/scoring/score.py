@@ -33,8 +33,20 @@ def score(
 ) -> Any:
     """Score every row of a file, a frame or a table, or one application given as a dict.
 
-    A dict gives a dict. Other data gives a DataFrame, unless the scores go to the file `output` or the table `into`.
-    A batch that cannot be right, such as one in other units, raises DataError unless `accept_shift` is set.
+    Args:
+        model: A card, or the path of a saved one.
+        data: A file's path, a frame, a dict, or with `db` a table's name or a SELECT.
+        output: Write the scores to this .csv, .tsv, .parquet, .csv.gz or .tsv.gz file.
+        into: Write the scores to this new table in `db`. No row leaves the database.
+        replace: Let `into` replace a table that exists.
+
+    Returns:
+        The input columns, followed by score, pd, rating, flags, and any points and reasons that were asked for.
+        A dict gives a dict, and other data a DataFrame. With `output` or `into`, None.
+
+    Raises:
+        DataError: If the batch is too unlike the training rows to be right, as when its units have changed.
+            `accept_shift=True` scores it anyway.
     """
     card = load(model)
     wanted, batch, access, reading = parse_options(options, Output, Batch, Access, Reading)
@@ -68,7 +80,7 @@ def score(
 
         if table:
             source.engine.create_table(table, query, replace)
-            with suppress(DatabaseError):  # the right to create a table need not bring the right to read it
+            with suppress(DatabaseError):  # a user may be allowed to create a table but not to read it
                 _note_unseen(source.engine.ask("score/flagged", table=table)[0][0])
             return None
         if output and form:
@@ -94,7 +106,7 @@ def _score_dict(card: Card, data: Mapping[Any, Any], wanted: Output, options: di
     application = {str(name): value for name, value in data.items()}
     scores = score_application(card, application, wanted)
     if scores is None:
-        inputs = {one.name: application[find_name(one.name, application)] for one in card.variables}
+        inputs = {variable.name: application[find_name(variable.name, application)] for variable in card.variables}
         for name in (name for name, value in inputs.items() if not pd.api.types.is_scalar(value)):
             raise DataError(f"A dict is one application, but {name!r} is no single value. Give many as a DataFrame.")
         frame = pd.DataFrame({name: [value] for name, value in inputs.items()})
@@ -106,7 +118,10 @@ def _score_dict(card: Card, data: Mapping[Any, Any], wanted: Output, options: di
 
 
 def _score_few(card: Card, data: "pd.DataFrame", wanted: Output) -> "pd.DataFrame | None":
-    """A frame too small for the batch check, by the row reader. None unless its names and types are plain."""
+    """Score a frame that is too small for the batch check in Python, without a database.
+
+    Returns None, which leaves the frame to SQL, if its names are ambiguous or a value needs parsing.
+    """
     names = list(map(str, data.columns.tolist()))
     is_plain = len({name.strip().casefold() for name in names}) == len(names) and "float16" not in map(str, data.dtypes)
     if not (0 < len(data) < MIN_ROWS and is_plain and all(name in data for name in wanted.keep or ())):
@@ -119,7 +134,7 @@ def _score_few(card: Card, data: "pd.DataFrame", wanted: Output) -> "pd.DataFram
     _note_unseen(sum(bool(row["flags"]) for row in rows))
 
     def column(name: str) -> Any:
-        """In the type that the SQL gives."""
+        """An output column, in the type that the SQL would give it."""
         values = [row[name] for row in rows]
         if name in ("rating", "flags") or name.startswith("reason_"):
             return pa.array(values, pa.string()).to_pandas()
@@ -130,6 +145,7 @@ def _score_few(card: Card, data: "pd.DataFrame", wanted: Output) -> "pd.DataFram
 
 
 def _beside(kept: "pd.DataFrame", scores: "pd.DataFrame", card: Card, wanted: Output) -> "pd.DataFrame":
+    """The kept input columns followed by the scores, under the frame's own index."""
     labels = kept.columns.tolist()
     renamed = zip(labels, passed_names(card, wanted, list(map(str, labels))), strict=True)
     kept = kept.set_axis([old if str(old) == new else new for old, new in renamed], axis=1)
@@ -142,8 +158,10 @@ def _to_pandas(table: "pa.Table") -> "pd.DataFrame":
     flags = table[[name.lower() for name in table.column_names].index("flags")]  # some engines give it in capitals
     _note_unseen(pc.sum(pc.not_equal(flags, "")).as_py())
     # An integer column with gaps would otherwise turn into floats, and a long id lose digits.
-    gappy = {column.type for column in table.columns if pa.types.is_integer(column.type) and column.null_count}
-    return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if kind in gappy else None)
+    nullable_integers = {
+        column.type for column in table.columns if pa.types.is_integer(column.type) and column.null_count
+    }
+    return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if kind in nullable_integers else None)
 
 
 def _note_unseen(rows: int | None) -> None:

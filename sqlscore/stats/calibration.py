@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import betainc, betaincinv, chdtrc, ndtr, ndtri
 
-FACTOR = np.linspace(-8, 8, 4001)  # values of the economy's standard normal factor
+FACTOR = np.linspace(-8, 8, 4001)  # a grid over the systematic factor, which is standard normal
 MIN_EXPECTED = 5
 
 
@@ -15,10 +15,11 @@ def brier(goods: np.ndarray, bads: np.ndarray, pds: np.ndarray) -> float:
 
 
 def row_weight(good: Any, bad: Any, rate: Any) -> Any:
-    """The weight that counts as one row in a test of a rate, from that of one effective good and one effective bad.
+    """The weight that counts as one row in a test of a rate, given that of an effective good and an effective bad.
 
-    Weighted bads less those expected have the variance sum(w² (y - rate)²), whether or not weights depend on the
-    outcome. Its expected value is the binomial variance times this. Where bads are rare, their weight decides it.
+    The variance of weighted bads minus expected bads is sum(w² (y - rate)²), whether or not the weights depend on the
+    outcome. Its expected value is the binomial variance times the result. Where bads are rare, the result is close to
+    the weight of a bad.
     """
     return bad + rate * (good - bad)
 
@@ -34,6 +35,7 @@ def binomial(count: float, bads: float, pd: float, correlation: float = 0) -> fl
 
 
 def jeffreys(count: float, bads: float, pd: float) -> float:
+    """The p-value of the ECB's Jeffreys test: the posterior probability that the true PD is below `pd`."""
     return float(betainc(bads + 0.5, count - bads + 0.5, pd))
 
 
@@ -65,7 +67,7 @@ def spiegelhalter(
 
 
 def upper_bound(count: float, bads: float, confidence: float, correlation: float = 0) -> float:
-    """The highest PD that so few bads leave credible."""
+    """The upper confidence bound on a PD, given this many bads."""
     if count - bads <= 1e-9:
         return 1.0 if count else nan
     if not correlation:

@@ -1,6 +1,7 @@
-"""What a column shows before any bins are searched for, and how likely it is to be noise among the columns tried.
+"""Tests of whether a column is related to the target, and the probability that it is noise.
 
-Counts are of effective rows. A test on searched bins would flatter every column, so these tests search nothing.
+Counts are of effective rows. The tests come before binning, since bins that were optimised would make every column look
+significant.
 """
 
 import numpy as np
@@ -9,13 +10,13 @@ from scipy.special import chdtrc, ndtri, xlogy
 QUANTILE_GROUPS = 5
 MIN_EXPECTED = 1.0  # of the rarer class in a cell; thinner cells are pooled
 SIGNALS = np.array([1.5, 3.0, 6.0, 12.0])  # standard deviations of a real column's z: from weak to strong
-# Columns added to each kind when their shares are estimated. A narrow table's were mostly chosen for a reason.
+# The prior on the share of noise, as counts of columns. It favours real ones, since a narrow table is usually curated.
 PRIOR_REAL, PRIOR_NOISE = 4.0, 1.0
 MIN_P = 1e-300
 
 
 def column_p_value(ordered: np.ndarray, unordered: np.ndarray) -> float:
-    """The chance that noise shows as much. Both arguments are rows of goods and bads.
+    """The p-value of a column's association with the target. Both arguments are rows of goods and bads.
 
     `ordered` holds a number's buckets, which get a rank test. Their quintiles and `unordered`, the categories or the
     special and missing values, get a chi-square test. The smaller p-value is corrected for there being two.
@@ -48,7 +49,7 @@ def noise_chances(p_values: np.ndarray, noise_share: float) -> np.ndarray:
 
 
 def estimate_noise_share(p_values: np.ndarray) -> float:
-    """The share of the columns that are noise, by expectation and maximisation."""
+    """The share of the columns that are noise, by the EM algorithm."""
     share = 0.5
     for _ in range(100):
         share = (noise_chances(p_values, share).sum() + PRIOR_NOISE) / (len(p_values) + PRIOR_NOISE + PRIOR_REAL)
@@ -56,19 +57,24 @@ def estimate_noise_share(p_values: np.ndarray) -> float:
 
 
 def _cells_p_value(cells: np.ndarray) -> float:
-    """Pearson's test errs where a cell is thin and the likelihood ratio where many are, so the milder one counts."""
+    """The larger p-value of two tests of independence.
+
+    Pearson's test is unreliable where one cell is sparse, and the likelihood-ratio test where many are.
+    """
     rate = cells[:, 1].sum() / cells.sum()
     is_thin = cells.sum(axis=1) * min(rate, 1 - rate) < MIN_EXPECTED
     cells = np.vstack([cells[~is_thin], cells[is_thin].sum(axis=0)])
     cells = cells[cells.sum(axis=1) > 0]
-    sizes, degrees = cells.sum(axis=1), len(cells) - 1
-    if degrees < 1 or not 0 < rate < 1:
+    sizes, degrees_of_freedom = cells.sum(axis=1), len(cells) - 1
+    if degrees_of_freedom < 1 or not 0 < rate < 1:
         return 1.0
     variances = sizes * rate * (1 - rate)
     pearson = ((cells[:, 1] - sizes * rate) ** 2 / variances).sum()
     # Thin cells widen the statistic's spread (Haldane, 1937), which a scaled chi-square allows for.
-    scale = 1 + max(1 - 6 * rate * (1 - rate), 0) * (1 / np.maximum(variances, 0.5)).sum() / (2 * degrees)
-    return float(max(chdtrc(degrees / scale, pearson / scale), chdtrc(degrees, _likelihood_ratio(cells))))
+    scale = 1 + max(1 - 6 * rate * (1 - rate), 0) * (1 / np.maximum(variances, 0.5)).sum() / (2 * degrees_of_freedom)
+    return float(
+        max(chdtrc(degrees_of_freedom / scale, pearson / scale), chdtrc(degrees_of_freedom, _likelihood_ratio(cells)))
+    )
 
 
 def _likelihood_ratio(cells: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""A penalised likelihood maximised under sign constraints, from its gradients and a first guess at its hessian."""
+"""A penalised likelihood maximised under sign constraints, from its gradients and a first guess at its Hessian."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,7 @@ def maximise(
 ) -> np.ndarray:
     """BFGS, where each step solves the constrained quadratic. `evaluate` gives the log-likelihood and its gradient.
 
-    x * signs stays at 0 or above, as it is at the start. It stops when a step promises less than `tolerance`.
+    x * signs stays at 0 or above, as it is at the start. It stops when a step's predicted gain is below `tolerance`.
     """
     x, (likelihood, gradient) = start, evaluate(start)
     for _ in range(MAX_PASSES):
@@ -31,10 +31,14 @@ def maximise(
             return x + step
         step *= min(1, LONGEST_STEP / np.abs(step).max())
         new_likelihood, new_gradient = evaluate(x + step)
-        # Even a step that overshoots teaches the hessian, so the next one from here is shorter.
-        seen, foreseen = gradient - new_gradient, hessian @ step
-        if step @ seen > 1e-12 and step @ foreseen > 1e-12:
-            hessian = hessian + np.outer(seen, seen) / (step @ seen) - np.outer(foreseen, foreseen) / (step @ foreseen)
+        # Update the Hessian even if the step is then rejected, so that the next step from here is shorter.
+        observed, predicted = gradient - new_gradient, hessian @ step
+        if step @ observed > 1e-12 and step @ predicted > 1e-12:
+            hessian = (
+                hessian
+                + np.outer(observed, observed) / (step @ observed)
+                - np.outer(predicted, predicted) / (step @ predicted)
+            )
         if new_likelihood - likelihood > step @ penalty @ (x + step / 2):
             x, likelihood, gradient = x + step, new_likelihood, new_gradient
     log.warning("The points were still improving after %d passes.", MAX_PASSES)

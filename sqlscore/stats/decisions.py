@@ -16,8 +16,8 @@ def confusion(
     tpr, tnr = share(bads_declined, bads), share(goods_approved, goods)
 
     def f_score(beta: float) -> float:
-        found = (1 + beta**2) * bads_declined
-        return share(found, found + beta**2 * bads_approved + goods_declined)
+        true_positives = (1 + beta**2) * bads_declined
+        return share(true_positives, true_positives + beta**2 * bads_approved + goods_declined)
 
     return {
         "tpr": tpr,
@@ -49,5 +49,5 @@ def shares(parts: np.ndarray, wholes: np.ndarray | float) -> np.ndarray:
 
 
 def from_each_up(counts: np.ndarray) -> np.ndarray:
-    """What a cut-off at each rising score would approve, and last one above them all."""
+    """For each rising score, the count at or above it; then 0, for a cut-off above them all."""
     return np.r_[counts[::-1].cumsum()[::-1], 0]

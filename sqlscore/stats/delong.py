@@ -1,4 +1,4 @@
-"""How sure an AUC is, after DeLong, DeLong and Clarke-Pearson (1988), from counts alone.
+"""The standard error of an AUC, after DeLong, DeLong and Clarke-Pearson (1988), from counts alone.
 
 Counts may be weighted. `class_rows` then gives the effective rows of the goods and of the bads.
 A figure that needs two goods and two bads, and has fewer, is NaN.
@@ -50,7 +50,7 @@ def paired_test(
     bads: np.ndarray,
     class_rows: ClassRows | None = None,
 ) -> tuple[float, float, float]:
-    """The first AUC less the second, z and the two-sided p-value, from counts by pairs of scores in any order."""
+    """The first AUC minus the second, z and the two-sided p-value, from counts by pairs of scores in any order."""
 
     def placements(totals: np.ndarray) -> np.ndarray:
         ranks = ranked(totals)[1]

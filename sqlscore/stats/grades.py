@@ -1,4 +1,4 @@
-"""How accounts are spread over ratings, and how they move between them, as the ECB's validation reporting has it."""
+"""How accounts are spread over ratings, and how they move between them, as the ECB's validation reports define it."""
 
 from math import log, nan, sqrt
 
@@ -23,7 +23,7 @@ def concentration(counts: np.ndarray, development: np.ndarray | None) -> tuple[f
 
 
 def bandwidths(moves: np.ndarray) -> tuple[float, float]:
-    """How far movers went, as a share of how far they could: above the diagonal of a matrix of moves, and below."""
+    """Matrix weighted bandwidth above and below the diagonal: how far accounts moved, over how far they could."""
     start, end = np.indices(moves.shape)
     reach = np.maximum(start, len(moves) - 1 - start)
     above, below = (

@@ -12,7 +12,7 @@ ROWS, GOODS, BADS = range(3)  # the last axis of every array of counts
 
 
 class Withheld(Record, frozen=True):
-    """How many levels a column has, and what they look like."""
+    """A summary of a column whose levels were not fetched: how many there are, and what they look like."""
 
     levels: int
     form: Literal["text", "numbers", "dates"]

@@ -13,7 +13,7 @@ FARTHEST = 30  # log-odds are held within this, so that no probability is exactl
 
 
 class Sums(Record, frozen=True):
-    likelihood: float  # the logarithm
+    likelihood: float  # the log-likelihood
     gradient: np.ndarray
     hessian: np.ndarray
 
@@ -28,7 +28,7 @@ class Sums(Record, frozen=True):
 
 
 class Logit(Record, frozen=True, dict=True):
-    """Coefficients, with the quadratic shape of the likelihood around them."""
+    """Coefficients, with their Fisher information matrix."""
 
     beta: np.ndarray
     information: np.ndarray
@@ -47,7 +47,7 @@ class Logit(Record, frozen=True, dict=True):
         return (self.beta / self.std_errors) ** 2
 
     def of(self, kept: Sequence[int]) -> "Logit":
-        """The fit on fewer terms, as the quadratic foretells it: no row is read."""
+        """The fit on fewer terms, from the quadratic approximation of the likelihood. No row is read."""
         information = self.information[np.ix_(kept, kept)]
         return Logit(np.linalg.solve(information, self.information[kept] @ self.beta), information)
 
@@ -61,57 +61,64 @@ def probability(log_odds: np.ndarray, farthest: float = FARTHEST) -> np.ndarray:
 
 
 def residuals(log_odds: np.ndarray, bad: np.ndarray, weight: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """The log-likelihood, and what each row adds to a gradient and to a hessian."""
+    """The log-likelihood, and what each row adds to the gradient and to the Hessian."""
     p = probability(log_odds)
     return float(weight.dot(np.log(np.abs(1 - bad - p)))), weight * (bad - p), weight * p * (1 - p)
 
 
 def row_sums(x: np.ndarray, bad: np.ndarray, weight: np.ndarray, beta: np.ndarray | None) -> Sums:
-    """Sums over rows; x has one row a term, and is overwritten. Without beta: sums over bads, and cross-products."""
+    """The log-likelihood, gradient and Hessian at `beta`. x has a row for each term, and is overwritten.
+
+    Without `beta` it gives moments instead: the sums of x over the bads as the gradient, and the cross-products of x as
+    the Hessian.
+    """
     # Unlike @ with a small result, dot lets other threads run meanwhile.
     if beta is None:
-        likelihood, residual, spread = 0.0, weight * bad, weight
+        likelihood, residual, variance = 0.0, weight * bad, weight
     else:
-        likelihood, residual, spread = residuals(beta.dot(x), bad, weight)
+        likelihood, residual, variance = residuals(beta.dot(x), bad, weight)
     gradient = x.dot(residual)
-    x *= np.sqrt(spread)
+    x *= np.sqrt(variance)
     return Sums(likelihood, gradient, x.dot(x.T))
 
 
 def first_guess(moments: Sums, penalty: np.ndarray) -> Logit:
-    """From plain moments: Newton's first step from the overall bad rate, lengthened, with its Wald statistics."""
+    """Starting coefficients from moments alone, with an information matrix for their Wald statistics.
+
+    It takes Newton's first step from the overall bad rate, and lengthens it, since that step falls short.
+    """
     means = moments.hessian[0] / moments.hessian[0, 0]
     rate = moments.gradient[0] / moments.hessian[0, 0]
     information = moments.hessian * rate * (1 - rate) + np.diag(penalty)
     beta = np.linalg.solve(information, moments.gradient - rate * moments.hessian[0])
-    spread = beta @ moments.hessian @ beta / moments.hessian[0, 0] - (beta @ means) ** 2
+    variance = beta @ moments.hessian @ beta / moments.hessian[0, 0] - (beta @ means) ** 2
     # Where the classes are about even, the discriminant is a better guess: the same step over 1 - R².
     evenness = (4 * rate * (1 - rate)) ** 4
-    stretch = 1 / (1 - min(evenness * rate * (1 - rate) * spread, 0.5))
+    stretch = 1 / (1 - min(evenness * rate * (1 - rate) * variance, 0.5))
     beta *= stretch
-    # A spread of log-odds pulls the mean probability toward one half; the intercept makes up for it.
-    beta[0] += math.log(rate / (1 - rate)) - (0.5 - rate) * min(spread * stretch**2, 4)
+    # Variance in the log-odds pulls the mean probability toward one half; the intercept makes up for it.
+    beta[0] += math.log(rate / (1 - rate)) - (0.5 - rate) * min(variance * stretch**2, 4)
     return Logit(beta, information / stretch**2)
 
 
 def newton(
     sums: Callable[[np.ndarray], Sums], beta: np.ndarray, penalty: np.ndarray, tolerance: np.ndarray | float
 ) -> Logit:
-    """Maximise the likelihood less penalty * beta² / 2, until a step is within `tolerance`. That step is taken too."""
-    reached, before = -np.inf, np.zeros_like(beta)
+    """Maximise the log-likelihood minus penalty * beta² / 2. It ends by taking a step that is within `tolerance`."""
+    best_objective, before = -np.inf, np.zeros_like(beta)
     information = np.eye(len(beta))
     for _ in range(MAX_STEPS):
-        at = sums(beta)
-        objective = at.likelihood - penalty @ beta**2 / 2
-        if objective < reached - 1e-9 * abs(reached):
+        current = sums(beta)
+        objective = current.likelihood - penalty @ beta**2 / 2
+        if objective < best_objective - 1e-9 * abs(best_objective):
             beta = (beta + before) / 2
             continue
-        information = at.hessian + np.diag(penalty + 1e-12)
-        step = np.linalg.solve(information, at.gradient - penalty * beta)
+        information = current.hessian + np.diag(penalty + 1e-12)
+        step = np.linalg.solve(information, current.gradient - penalty * beta)
         longest = np.abs(step).max()
         if (np.abs(step) <= tolerance).all():
             return Logit(beta + step, information)
-        reached, before, beta = objective, beta, beta + step * min(1, 5 / longest)
+        best_objective, before, beta = objective, beta, beta + step * min(1, 5 / longest)
     return Logit(before, information, converged=False)
 
 
@@ -119,13 +126,13 @@ def fit_line(scores: np.ndarray, goods: np.ndarray, bads: np.ndarray) -> tuple[f
     """The intercept and slope of the log-odds of bad on a score, from counts at each score."""
     counts = goods + bads
     centre = np.average(scores, weights=counts)
-    spread = np.sqrt(np.average((scores - centre) ** 2, weights=counts)) or 1.0
+    std_dev = np.sqrt(np.average((scores - centre) ** 2, weights=counts)) or 1.0
     shares = np.array([goods, bads]) / counts.sum()
     bad, places = shares.nonzero()
-    x, weight = np.array([np.ones(len(places)), (scores[places] - centre) / spread]), shares[bad, places]
-    # The slight penalty keeps the slope finite where the score parts the classes perfectly.
+    x, weight = np.array([np.ones(len(places)), (scores[places] - centre) / std_dev]), shares[bad, places]
+    # The slight penalty keeps the slope finite where the score separates the classes perfectly.
     beta = newton(lambda beta: row_sums(x.copy(), bad, weight, beta), np.zeros(2), np.array([0, 1e-7]), 1e-9).beta
-    return float(beta[0] - beta[1] * centre / spread), float(beta[1] / spread)
+    return float(beta[0] - beta[1] * centre / std_dev), float(beta[1] / std_dev)
 
 
 def shift_to_mean(log_odds: np.ndarray, weights: np.ndarray, mean: float) -> float:

@@ -16,7 +16,7 @@ SHAPES = {
     "peak": (FALL, "ascending"),
     "valley": (RISE, "descending"),
 }
-TURN_PENALTY = 3.0  # log-likelihood that a turn must add, with TURN_SHARE of the whole gain
+TURN_PENALTY = 3.0  # a peak or valley must add this much log-likelihood, plus TURN_SHARE of the whole gain
 TURN_SHARE = 0.03
 
 
@@ -54,7 +54,7 @@ def best_merge(
 
     shapes = list(SHAPES) if trend == "auto" else ["ascending" if trend == "none" else trend]
     best = _paths(gain, steps, shapes, None)
-    turn = turn_penalty + TURN_SHARE * (max(one[..., -1].max() for one in best.values()) - gain[0, -1])
+    turn = turn_penalty + TURN_SHARE * (max(paths[..., -1].max() for paths in best.values()) - gain[0, -1])
     shape = max(shapes, key=lambda name: best[name][..., -1].max() - turn * (SHAPES[name][1] != name))
     starts = _starts(best, steps, shape, counted=False)
     if len(starts) > max_bins:

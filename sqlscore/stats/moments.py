@@ -1,4 +1,4 @@
-"""What follows from plain cross-products: correlation, variance inflation, Fisher's direction."""
+"""Statistics from the sums that `row_sums` gives without coefficients: correlation, VIF, Fisher's direction."""
 
 import numpy as np
 
@@ -24,12 +24,12 @@ def correlation(moments: Sums) -> np.ndarray:
 
 
 def variance_inflation(correlations: np.ndarray) -> np.ndarray:
-    """Huge, but finite, for a term that others determine."""
+    """Each term's VIF. It is huge, but finite, for a term that is collinear with others."""
     return np.linalg.inv(correlations + 1e-8 * np.eye(len(correlations))).diagonal()
 
 
 def fisher_direction(moments: Sums) -> np.ndarray:
-    """The pooled within-class scatter's inverse, times the goods' means less the bads'."""
+    """The pooled within-class scatter's inverse, times the goods' means minus the bads'."""
     total, bads = moments.hessian[0, 0], moments.gradient[0]
     gap = (moments.hessian[0, 1:] - moments.gradient[1:]) / (total - bads) - moments.gradient[1:] / bads
     # Total scatter gives the same direction as the within-class one, and stays invertible under separation.

@@ -1,4 +1,4 @@
-"""How well groups, from the riskiest to the safest, part goods from bads."""
+"""AUC and KS from counts, ordered from the riskiest group to the safest, and the grouping that gives such counts."""
 
 from collections.abc import Iterable, Sequence
 
@@ -28,8 +28,8 @@ def summed(keys: Sequence[np.ndarray], values: Iterable[np.ndarray]) -> np.ndarr
     """A row for each set of keys, in their order: the keys, then the sum of each of `values`."""
     places = ranked(keys[0])[1]
     for key in keys[1:]:
-        distinct, own = ranked(key)
-        places = ranked(places * len(distinct) + own)[1]
+        distinct, key_places = ranked(key)
+        places = ranked(places * len(distinct) + key_places)[1]
     sums = [np.bincount(places, column) for column in values]
     example = np.empty(len(sums[0]), np.intp)
     example[places] = np.arange(len(places))

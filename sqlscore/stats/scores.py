@@ -67,7 +67,7 @@ class Scores(Record, frozen=True):
 
 
 def kish(weight: float, squares: float) -> float:
-    """Effective rows: how many rows of equal weight would give as sure a mean."""
+    """Kish's effective sample size: how many rows of equal weight would give as precise a mean."""
     # Rounded, so that equal weights give a whole number in any unit.
     return round(float(weight / squares * weight), 9) if squares else 0.0
 
@@ -76,7 +76,7 @@ def stored_scores(card: Card, sample: str) -> Scores:
     """One of the samples that a card holds counts of."""
     counts = card.samples[sample].counts
     totals, goods, bads = np.array(counts.totals), np.array(counts.goods), np.array(counts.bads)
-    # Without effective rows, all that is known is the number of rows, which the classes then share by weight.
+    # If the card holds no effective rows, split its rows between goods and bads in proportion to their weight.
     by_weight = counts.rows * np.array([goods.sum(), bads.sum()]) / (goods + bads).sum()
     good_rows, bad_rows = counts.effective_rows or by_weight
     squares = [goods * share(goods.sum(), good_rows), bads * share(bads.sum(), bad_rows), np.zeros(len(totals))]

@@ -19,7 +19,7 @@ IMPORT_WITH_DATA = "Import it again with --data."
 
 
 class Baseline(Record, frozen=True):
-    """Development's spread over a variable's bins, or over bands of the score."""
+    """The development rows' distribution over a variable's bins, or over bands of the score."""
 
     name: str
     index: int  # the variable's place in the card; the score comes after the last
@@ -33,11 +33,11 @@ class Baseline(Record, frozen=True):
         return self.counts / self.counts.sum()
 
     def psi(self, counts: np.ndarray) -> float:
-        """`counts` add up to their effective rows too, so that the half added to an empty bin is half a row."""
+        """The PSI of `counts`. They must be in effective rows, so that the 0.5 added to an empty bin is half a row."""
         return max(divergence(self.counts, counts), 0.0)
 
     def critical(self, chance: float) -> float:
-        """The chi-square value that, times 1/rows + 1/later rows, sampling alone takes the PSI above so rarely."""
+        """The critical chi-square value. By chance, PSI exceeds it times (1/rows + 1/later rows) this often."""
         return float(chdtri(max(np.count_nonzero(self.counts) - 1, 1), chance))
 
 
@@ -76,17 +76,17 @@ def required_baselines(card: Card) -> list[Baseline]:
 
 
 def chance_each(chance: float, checks: int) -> float:
-    """The chance of a false alarm, shared out among one period's checks. 1 stays 1: no allowance for chance."""
+    """The chance of a false alarm for each of a period's checks (Bonferroni). 1 turns the allowance off."""
     return chance / checks if chance < 1 else 1.0
 
 
 def shown_name(name: str) -> str:
-    """A variable's name beside the score's own row, changed as scoring changes it."""
+    """A variable's name in a table that also has a row for the score. Scoring renames it the same way."""
     return f"input_{name}" if name == SCORE else name
 
 
 def even_cuts(totals: np.ndarray, weights: np.ndarray, bands: int) -> tuple[int, ...]:
-    """The totals that begin the second and later of about so many bands of equal weight. No tie is split."""
+    """The cuts between about this many bands of equal weight. Each is a band's lowest total, so no tie is split."""
     totals, weights = totals[weights > 0], weights[weights > 0]
     middles = np.round((weights.cumsum() - weights / 2) / weights.sum() * bands, 9).astype(int).clip(0, bands - 1)
     return tuple(totals[1:][np.diff(middles) > 0].tolist())

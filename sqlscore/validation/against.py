@@ -21,7 +21,7 @@ def review_against(
 ) -> None:
     """`inputs` feed the other card's variables."""
     card = review.card
-    scorers = [(one.variables, one.bounds) for one in (card, other)]
+    scorers = [(scorer.variables, scorer.bounds) for scorer in (card, other)]
     ours, theirs, _, goods, bads = count_pairs(sample, scorers, [*sample.columns.values(), *inputs]).T
 
     difference, z, p_value = paired_test(ours, theirs, goods, bads, class_rows)
@@ -41,15 +41,15 @@ def review_against(
 
 
 def _review_swaps(
-    review: Review, other: Card, ours: np.ndarray, totals: np.ndarray, goods: np.ndarray, bads: np.ndarray
+    review: Review, other: Card, approved: np.ndarray, totals: np.ndarray, goods: np.ndarray, bads: np.ndarray
 ) -> None:
-    """The other card's cut-off is the one that comes nearest to this card's approval rate."""
+    """Tabulate the swap sets. The other card gets the cut-off that comes nearest to this card's approval rate."""
     counts = goods + bads
     levels, places = ranked(totals)
     reached = from_each_up(np.bincount(places, counts))
-    nearest = np.abs(reached - counts[ours].sum()).argmin()
+    nearest = np.abs(reached - counts[approved].sum()).argmin()
     cutoff = int(np.r_[levels, levels[-1] + 1][nearest])
-    sets = 2 * ~ours + (totals < cutoff)  # a place in SETS
+    sets = 2 * ~approved + (totals < cutoff)  # a place in SETS
     sizes, bads = np.bincount(sets, counts, len(SETS)), np.bincount(sets, bads, len(SETS))
     rows = table(set=SETS, count=sizes, share=sizes / sizes.sum(), bads=bads, bad_rate=shares(bads, sizes))
     review.tables["swaps"] = rows

@@ -30,7 +30,7 @@ LEVEL = "the level of PD"
 
 
 def rating_cuts(card: Card) -> tuple[int, ...]:
-    return tuple(one.min_total for one in reversed(card.ratings) if one.min_total is not None)
+    return tuple(rating.min_total for rating in reversed(card.ratings) if rating.min_total is not None)
 
 
 def development_shares(card: Card) -> np.ndarray:
@@ -39,7 +39,7 @@ def development_shares(card: Card) -> np.ndarray:
 
 
 def levels(scores: Scores, cuts: tuple[int, ...], checks: Checks, tests: int = 1) -> Rows:
-    """Bads against those expected, in each band from the lowest up. Only too many bads raise the status."""
+    """Observed against expected bads in each band, from the lowest up. Only too many bads raise the status."""
     labelled = scores.goods + scores.bads
     sums = np.array([banded(scores.totals, values, cuts) for values in (labelled, scores.bads, labelled * scores.pds)])
     tests *= int(np.count_nonzero(sums[0]))
@@ -76,7 +76,7 @@ def rating_table(card: Card, scores: Scores, checks: Validation) -> Rows:
     cuts, before = rating_cuts(card), development_shares(card)
     tested, scales = levels(scores, cuts, checks)[::-1], rows_per_weight(scores, cuts)[::-1]
     counts, bads = column(tested, "count"), column(tested, "bads")
-    # A rating pooled with all riskier ones is the band below its upper edge.
+    # Pluto-Tasche pools a rating with all riskier ones, which is every score below the rating's upper edge.
     upper_edges = [(), *((cut,) for cut in reversed(cuts))]
     pool_scales = np.array([rows_per_weight(scores, edge)[0] for edge in upper_edges])
     prudent = pluto_tasche(counts, bads, checks.confidence, checks.correlation, pool_scales)
@@ -104,15 +104,16 @@ def review_calibration(review: Review, scores: Scores, checks: Validation) -> No
         review.note("The card has no PD, so its calibration was not tested.", "Import it with a scale to test that.")
 
 
-def find_excess(review: Review, what: str, rows: dict[str, dict[str, Any]], most: int = 5) -> None:
+def find_excess(review: Review, what: str, rows: dict[str, dict[str, Any]], max_named: int = 5) -> None:
     """One finding for all the ratings, bands, segments or periods whose levels show too many bads."""
     if high := flagged(rows):
         top = max(high, key=lambda name: rows[name]["bad_rate"] / rows[name]["pd"])
+        where = f" in {top}" if len(high) > 1 else ""
         review.find(
             worst(rows[name]["status"] for name in high),
             LEVEL,
-            f"More accounts went bad than forecast in {series(high, most, what)}: {percent(rows[top]['bad_rate'])} "
-            f"against {percent(rows[top]['pd'])}{f' in {top}' * (len(high) > 1)}.",
+            f"More accounts went bad than forecast in {series(high, max_named, what)}: {percent(rows[top]['bad_rate'])} "
+            f"against {percent(rows[top]['pd'])}{where}.",
         )
 
 
@@ -133,6 +134,7 @@ def _review_concentration(review: Review, ratings: Rows, checks: Validation) -> 
 
 
 def _review_level(review: Review, scores: Scores, checks: Validation) -> None:
+    """Test the overall bad rate against the mean PD, in both directions."""
     [row] = levels(scores, (), checks)
     rate, pd, high = row["bad_rate"], row["pd"], row["status"]
     size = row["count"] * rows_per_weight(scores, ())[0]
@@ -154,33 +156,32 @@ def _review_level(review: Review, scores: Scores, checks: Validation) -> None:
 
 
 def _spiegelhalter(scores: Scores, cuts: tuple[int, ...]) -> tuple[float, float]:
-    """Single scores have too few rows to tell what a row weighs, so each takes that from its band."""
+    """Spiegelhalter's test. A single score has too few rows to estimate their weight, so it uses its band's."""
     bands = np.searchsorted(cuts, scores.totals, side="right")
     good, bad = (np.nan_to_num(weights[bands]) for weights in class_weights(scores, cuts))
     return spiegelhalter(scores.weights, scores.bads, scores.pds, row_weight(good, bad, scores.pds))
 
 
 def _review_shape(review: Review, scores: Scores, checks: Validation) -> None:
+    """Test the PDs across ratings, or across score bands where the card has no ratings."""
     what = "rating" if len(review.card.ratings) > 1 else "band"
     rows = [row for row in review.tables[f"{what}s"] if row["count"]]
-    find_excess(review, what, {row[what]: row for row in rows}, most=9)
+    find_excess(review, what, {row[what]: row for row in rows}, max_named=9)
     cuts = rating_cuts(review.card) if what == "rating" else band_cuts(review.card, scores)
     scales = rows_per_weight(scores, cuts)
     scale = scales[scales > 0][::-1] if what == "rating" else scales[scales > 0]  # ratings are listed best first
     rate = scores.bads.sum() / scores.weight
     counts, bads, pds = (column(rows, name) for name in ("count", "bads", "pd"))
-    statistic, freedom, p_value = hosmer_lemeshow(counts * scale, bads * scale, pds)
+    statistic, degrees_of_freedom, p_value = hosmer_lemeshow(counts * scale, bads * scale, pds)
     z, z_p = _spiegelhalter(scores, cuts)
     error = brier(scores.goods, scores.bads, scores.pds)
-    # The test takes defaults as independent, so it has no say once a correlation is given.
+    # Hosmer-Lemeshow assumes independent defaults, so it gets no status when a correlation is given.
     misfit = by_size(share(np.abs(bads - counts * pds).sum(), counts @ pds), checks.pd_amber)
     status = None if checks.correlation else judge(misfit, p_value, checks)
     review.figures |= {"brier": error, "brier_constant": rate * (1 - rate)}
     review.figures |= {"hosmer_lemeshow_p": p_value, "spiegelhalter_p": z_p}
-    review.test("Hosmer-Lemeshow", statistic, freedom, p_value, status)
+    review.test("Hosmer-Lemeshow", statistic, degrees_of_freedom, p_value, status)
     review.test("Spiegelhalter", z, 0, z_p)
     review.test("Brier score", error, rate * (1 - rate))
     if status == "amber" and LEVEL not in review.topics:
-        review.find(
-            status, LEVEL, f"Across the {what}s, bad rates unparseable from their PDs by more than chance explains."
-        )
+        review.find(status, LEVEL, f"Across the {what}s, bad rates differ from their PDs by more than chance explains.")

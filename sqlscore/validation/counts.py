@@ -1,4 +1,4 @@
-"""One scan of later rows: their counts by group, bin, score and outcome. All else is worked out from these."""
+"""Grouped counts: one scan gives the rows by group, bin, score and outcome, and every figure follows from them."""
 
 from collections import defaultdict
 from typing import Any
@@ -21,22 +21,27 @@ MAX_GROUPS = 200
 MAX_POOLED_ROWS = 5  # a segment this small could identify someone, so it is not named
 EVERYTHING, NO_GROUP, OTHER = "all", "(missing)", "(other)"
 NAMED, POOLED, TOO_MANY = range(3)  # a group's state in validate/counts
+# The columns of that query's result, after the three that describe the group.
 VARIABLE, BIN, OUTCOME, ROWS, WEIGHT, USABLE, POINTS, SQUARES = range(8)
 
 
 class Binned(Record, frozen=True):
+    """One variable's counts in one group."""
+
     counts: np.ndarray  # for each bin, the weight of goods, of bads and of rows without an outcome
     mean_points: float
-    odd_shares: dict[str, float]  # of missing, special and unseen values, whichever bins they fall in
+    unusual_shares: dict[str, float]  # of missing, special and unseen values, whichever bins they fall in
 
 
-class Tally(Scores, frozen=True):
+class GroupCounts(Scores, frozen=True):
+    """One group's counts by score, and by bin of each variable."""
+
     variables: list[Binned]
     key: Any = None  # the group's value in SQL
 
 
-def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally, dict[str, Tally]]:
-    """The tally of all rows, and of each group in order."""
+def count_groups(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[GroupCounts, dict[str, GroupCounts]]:
+    """The counts of all rows, and of each group in order."""
     variables = [_missing_apart(variable) for variable in card.variables]
     # Points follow from the bin, except along a curve. Only then must SQL sum them.
     has_curves = any(variable.curve for variable in variables)
@@ -64,13 +69,13 @@ def count(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[Tally,
         cause = "Every row weighs 0" if rows else "The data has no rows"
         raise DataError(f"{cause}. Check the file, table or query.")
 
-    whole = _tally(card, table)
+    whole = _group_counts(card, table)
     if not grouping:
         return whole, {EVERYTHING: whole}
     return whole, _groups(card, grouping, rows, table)
 
 
-def _groups(card: Card, grouping: Grouping, rows: list[tuple[Any, ...]], table: np.ndarray) -> dict[str, Tally]:
+def _groups(card: Card, grouping: Grouping, rows: list[tuple[Any, ...]], table: np.ndarray) -> dict[str, GroupCounts]:
     """The named groups in order, then the pooled ones, then the rows with no value."""
     places: dict[str, list[int]] = defaultdict(list)
     keys = {}
@@ -84,7 +89,7 @@ def _groups(card: Card, grouping: Grouping, rows: list[tuple[Any, ...]], table: 
             keys[name] = key
     names = sorted(keys, key=keys.__getitem__) if grouping.period else time_order(keys, grouping.declared_order)[0]
     groups = {
-        name: _tally(card, table[places[name]], keys.get(name))
+        name: _group_counts(card, table[places[name]], keys.get(name))
         for name in [*names, OTHER, NO_GROUP]
         if table[places[name], WEIGHT].any()
     }
@@ -97,18 +102,18 @@ def _groups(card: Card, grouping: Grouping, rows: list[tuple[Any, ...]], table: 
 
 
 def _missing_apart(variable: Variable) -> Variable:
-    """The variable with one more bin, last but one, that holds its missing values alone."""
-    *bins, unseen = (one.replace(missing=False) for one in variable.bins)
+    """The variable with its missing values in a bin of their own, just before the unseen bin, to count them."""
+    *bins, unseen = (bin_.replace(missing=False) for bin_ in variable.bins)
     missing = Bin(kind="missing", missing=True, points=variable.points[variable.missing_index])
     return variable.replace(bins=(*bins, missing, unseen))
 
 
-def _tally(card: Card, table: np.ndarray, key: Any = None) -> Tally:
+def _group_counts(card: Card, table: np.ndarray, key: Any = None) -> GroupCounts:
     *parts, scored = (table[table[:, VARIABLE] == index] for index in range(len(card.variables) + 1))
     totals, places = ranked(scored[:, BIN].astype(np.int64))
     goods, bads, unknown = _by_outcome(scored, places, len(totals)).T
     rows = np.bincount(scored[:, OUTCOME].astype(int), scored[:, ROWS], 3).astype(int).tolist()
-    return Tally(
+    return GroupCounts(
         totals=totals,
         goods=goods,
         bads=bads,
@@ -126,12 +131,13 @@ def _tally(card: Card, table: np.ndarray, key: Any = None) -> Tally:
 def _binned(variable: Variable, part: np.ndarray) -> Binned:
     apart = _by_outcome(part, part[:, BIN], len(variable.bins) + 1)
     counts, missing, total = np.delete(apart, -2, axis=0), apart[-2], apart.sum()
-    special = counts[[one.kind == "special" for one in variable.bins]].sum()
+    special = counts[[bin_.kind == "special" for bin_ in variable.bins]].sum()
     counts[variable.missing_index] += missing
     points = part[:, POINTS].sum() if variable.curve else counts.sum(axis=1) @ variable.points
-    odd = {"missing": missing.sum(), "special": special, "unseen": counts[-1].sum()}
-    return Binned(counts, points / total, {name: weight / total for name, weight in odd.items()})
+    unusual = {"missing": missing.sum(), "special": special, "unseen": counts[-1].sum()}
+    return Binned(counts, points / total, {name: weight / total for name, weight in unusual.items()})
 
 
 def _by_outcome(part: np.ndarray, places: np.ndarray, size: int, field: int = WEIGHT) -> np.ndarray:
+    """Sums of one field, with a row for each place and a column each for goods, bads and no outcome."""
     return np.bincount((places * 3 + part[:, OUTCOME]).astype(int), part[:, field], size * 3).reshape(-1, 3)

@@ -1,4 +1,4 @@
-"""What approving from a cut-off up would do."""
+"""The effect of a cut-off: approvals, bad rates and profit."""
 
 from math import ceil, log, nan
 
@@ -23,7 +23,10 @@ def approved_at(card: Card, totals: np.ndarray, cutoff: float) -> np.ndarray:
 def review_cutoff(review: Review, scores: Scores, checks: Validation) -> None:
     cutoff, origin = _choose(review.card, scores, checks)
     approved = approved_at(review.card, scores.totals, cutoff)
-    goods, bads = (np.array([one[approved].sum(), one[~approved].sum()]) for one in (scores.goods, scores.bads))
+    goods, bads = (
+        np.array([counts_by_score[approved].sum(), counts_by_score[~approved].sum()])
+        for counts_by_score in (scores.goods, scores.bads)
+    )
     counts, bad_rates = goods + bads, shares(bads, goods + bads)
     rates, rate = confusion(goods[1], bads[1], goods[0], bads[0], checks.beta), counts[0] / scores.weight
     decisions = ["approved", "declined"]
@@ -41,7 +44,11 @@ def review_cutoff(review: Review, scores: Scores, checks: Validation) -> None:
 
 
 def _choose(card: Card, scores: Scores, checks: Validation) -> tuple[float, str]:
-    """The cut-off and its origin. One that nobody gave comes from the card, where it can, so as not to flatter."""
+    """The cut-off and where it came from.
+
+    If nobody gave one, it is taken from the training rows where possible, since one chosen on the rows being tested
+    would flatter the card.
+    """
     if checks.cutoff is not None:
         return checks.cutoff, "given"
     if card.spec.cutoff is not None:
@@ -54,7 +61,10 @@ def _choose(card: Card, scores: Scores, checks: Validation) -> tuple[float, str]
 
 
 def _tabulate(review: Review, scores: Scores, checks: Validation, chosen: int) -> None:
-    """Cut-offs at even steps, the chosen one and the most profitable. Each is the place of its lowest total."""
+    """Tabulate cut-offs at even steps, with the chosen one and the most profitable one.
+
+    A cut-off is held as the index, in `scores.totals`, of the lowest total that it approves.
+    """
     card, totals = review.card, scores.totals
     goods, bads = from_each_up(scores.goods), from_each_up(scores.bads)
     counts, profits = goods + bads, goods * (checks.gain or nan) - bads * (checks.loss or nan)

@@ -1,4 +1,4 @@
-"""How many rows a weighted bad rate or approval rate is worth, so that a binomial test has the right variance."""
+"""The effective rows behind a weighted bad rate or approval rate, so that a binomial test has the right variance."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def class_weights(scores: Scores, cuts: tuple[int, ...]) -> tuple[np.ndarray, np
 
 
 def rows_per_weight(scores: Scores, cuts: tuple[int, ...]) -> np.ndarray:
-    """What turns each band's weights into effective rows, at its PD or else its bad rate. An empty band has 0."""
+    """Each band's effective rows per unit of weight, at its PD or else its bad rate. An empty band has 0."""
     labelled = scores.goods + scores.bads
     if np.isnan(scores.pds).any():
         rates = shares(banded(scores.totals, scores.bads, cuts), banded(scores.totals, labelled, cuts))

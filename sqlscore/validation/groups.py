@@ -19,8 +19,8 @@ from sqlscore.validation.ranking import RANKING, development, fall_status, ranki
 from sqlscore.validation.result import worst
 from sqlscore.validation.review import Review, flagged, judge, percent, series
 
-CHECKS_EACH = 2  # of a group, when p-values allow for the number of checks
-MIN_REFERENCE = 30  # effective rows of the segment that the others' approval rates are compared with
+CHECKS_EACH = 2  # tests made on each group, for the Bonferroni correction
+MIN_REFERENCE = 30  # effective rows that a segment needs to be the reference for approval rates
 Groups = Mapping[str, Scores]
 
 
@@ -33,18 +33,19 @@ def review_outcomes(review: Review, groups: Groups, checks: Checks, what: str) -
     tests = CHECKS_EACH * len(groups)
     rows = {name: outcome_row(scores, checks, tests) for name, scores in groups.items()}
     find_excess(review, what, rows)
-    # Rows within a segment are more alike than the whole, so a lower AUC there is no fall.
+    # Rows within a segment are more alike than the whole, so a lower AUC there is to be expected.
     if what == "segment" or not (earlier := development(review.card)):
         return rows
     before = stored_scores(review.card, earlier).auc
-    falls = {name: fall_status(one, before, checks, tests) for name, one in groups.items()}
+    falls = {name: fall_status(scores, before, checks, tests) for name, scores in groups.items()}
     if weak := [name for name, status in falls.items() if status != "green"]:
         name = min(weak, key=lambda name: rows[name]["auc"])
+        where = f" in {name}" if len(weak) > 1 else ""
         review.find(
             worst(falls.values()),
             RANKING,
             f"The score ranks risk less well in {series(weak, noun=what)}: Gini {rows[name]['gini']:.3f}"
-            f"{f' in {name}' * (len(weak) > 1)}, against {before.gini:.3f} in development.",
+            f"{where}, against {before.gini:.3f} in development.",
         )
     return {name: row | {"status": worst([row["status"], falls[name]])} for name, row in rows.items()}
 
@@ -59,7 +60,7 @@ def review_segments(review: Review, groups: Groups, checks: Validation, what: st
 
 
 def _review_approvals(review: Review, groups: Groups, checks: Validation) -> dict[str, dict[str, Any]]:
-    """Each segment's approval rate over that of the most favoured one that is large enough to tell."""
+    """Each segment's approval rate, divided by the highest rate of any segment that is large enough."""
     cutoff = review.figures["cutoff"]
     approved = {name: approved_at(review.card, scores.totals, cutoff) for name, scores in groups.items()}
     rates = {name: scores.weights[approved[name]].sum() / scores.weight for name, scores in groups.items()}
@@ -70,7 +71,7 @@ def _review_approvals(review: Review, groups: Groups, checks: Validation) -> dic
     for name, size in sizes.items():
         ratio, error = approval_ratio(rates[name] * size, size, *reference)
         spread = exp(min(Z_95 * error, 700)) if name != best else nan
-        # With no approval the ratio has no logarithm, but the chance of none is known.
+        # A ratio of 0 has no logarithm, so use the exact chance that no row is approved.
         p_value = ndtr(share(log(ratio), error)) if ratio > 0 else (1 - rates[best]) ** size
         screened = ratio < checks.min_ratio and review.figures["cutoff_origin"] != ILLUSTRATIVE
         rows[name] = {"approval_rate": rates[name], "approval_ratio": ratio}

@@ -16,8 +16,8 @@ from sqlscore.stats.scores import Scores, stored_scores
 
 WHY_NO_STATUS = "they come from rows that the card was fitted on, which flatter it, so they get no status."
 MAX_SIZE_RATIO = 1.5
-MAX_MISMATCH = 0.25  # chi-square for each score: about 1 for independent samples, and 0 for the same rows
-MAX_CHANCE = 1e-6  # that an independent sample agrees so well
+MAX_MISMATCH = 0.25  # mean chi-square per score: about 1 for independent samples, and 0 for the same rows
+MAX_CHANCE = 1e-6  # the chance that an independent sample agrees this well must be lower
 EXPONENTS = np.geomspace(0.1, 1e6, 30)  # those tried in Chernoff's bound
 
 
@@ -34,14 +34,14 @@ def in_sample_groups(card: Card, groups: Mapping[str, Scores]) -> list[str]:
     for end in range(1, len(groups) + 1):
         leading = list(groups.values())[:end]
         mismatch = min(_mismatch(leading, candidate) for candidate in candidates)
-        # A large hold-out also resembles the whole that it is part of.
+        # A large hold-out resembles the whole table too, so the match must beat that with the hold-out alone.
         if mismatch <= best and mismatch < _mismatch(leading, held):
             best, length = mismatch, end
     return list(groups)[:length]
 
 
 def _mismatch(now: Sequence[Scores], before: Sequence[Scores]) -> float:
-    """The worse class's chi-square for each score, or infinity unless these are much the same rows."""
+    """The mean chi-square per score, in the class that agrees less. Infinite unless the rows are much the same."""
     rows, old_rows = (sum(part.labelled_rows for part in parts) for parts in (now, before))
     if max(rows, old_rows) > MAX_SIZE_RATIO * min(rows, old_rows):
         return inf
@@ -69,7 +69,7 @@ def _summed(parts: Sequence[Scores], totals: np.ndarray) -> np.ndarray:
 
 
 def _as_rows(weights: np.ndarray, squares: np.ndarray, old_weights: np.ndarray) -> np.ndarray:
-    """One class's whole effective rows, now and before, at each score that has any. Both get the same total."""
+    """One class's effective rows at each score, now and before, scaled to the same total and rounded."""
     row_weights = np.nan_to_num(shares(squares, weights), nan=squares.sum() / weights.sum())
     counts = np.array([weights, old_weights * weights.sum() / old_weights.sum()]) / row_weights
     counts = np.where(counts > 0, np.maximum(counts.round(), 1), 0)

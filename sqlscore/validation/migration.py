@@ -7,7 +7,7 @@ from sqlscore.samples.sample import Sample
 from sqlscore.stats.decisions import shares
 from sqlscore.stats.grades import bandwidths, migration_p_values
 from sqlscore.validation.calibration import rating_cuts
-from sqlscore.validation.counts import OTHER, Tally
+from sqlscore.validation.counts import OTHER, GroupCounts
 from sqlscore.validation.grouping import Grouping
 from sqlscore.validation.periods import time_order
 from sqlscore.validation.review import Review, percent, table
@@ -15,8 +15,8 @@ from sqlscore.validation.review import Review, percent, table
 LEFT = "(left)"
 
 
-def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, groups: dict[str, Tally]) -> None:
-    periods = {name: tally.key for name, tally in groups.items() if tally.key is not None}
+def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, groups: dict[str, GroupCounts]) -> None:
+    periods = {name: group.key for name, group in groups.items() if group.key is not None}
     if len(periods) < 2:
         raise DataError(f"Migration needs two periods, and {by.name!r} has {len(periods)}. Add rows, or drop --id.")
     if not by.period and not time_order(periods, by.declared_order)[1]:
@@ -43,9 +43,13 @@ def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, gro
     )
     matrix, names = steps.sum(axis=0), [rating.name for rating in review.card.ratings]
     p_values = np.c_[migration_p_values(matrix[:, :-1], matrix.sum(axis=1)), np.full(len(names), np.nan)]
-    for name, moves, own in zip(names, matrix, p_values, strict=True):
+    for name, moves, row_p_values in zip(names, matrix, p_values, strict=True):
         review.tables["migration"] += table(
-            from_rating=name, to_rating=[*names, LEFT], count=moves, share=shares(moves, moves.sum()), p_value=own
+            from_rating=name,
+            to_rating=[*names, LEFT],
+            count=moves,
+            share=shares(moves, moves.sum()),
+            p_value=row_p_values,
         )
     if stayers.any():
         same, rises, falls = (percent(part.sum() / stayers.sum()) for part in (kept, rose, fell))
@@ -59,11 +63,11 @@ def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, gro
 def _count_moves(review: Review, sample: Sample, id_: str, by: Grouping, periods: dict[str, object]) -> np.ndarray:
     """Accounts by step, first rating and next rating, best first. The last column holds those that left."""
     card, column, size = review.card, sample.source.find(id_), len(review.card.ratings)
-    found = sample.ask(
+    moves = sample.ask(
         "validate/migration", card=card, id=column, by=by.key, keys=list(periods.values()), cuts=rating_cuts(card)
     )
     steps = np.zeros((len(periods), size, size + 1))
-    for period, rating, next_period, next_rating, accounts in found:
+    for period, rating, next_period, next_rating, accounts in moves:
         if next_period == period:
             raise DataError(
                 f"Column {column.name!r} repeats a value within {list(periods)[int(period)]}. "

@@ -1,4 +1,4 @@
-"""Labels like Q3 2024 or Jan in time's order, and whether that order is certain."""
+"""Labels like Q3 2024 or Jan sorted in time order, and whether that order is certain."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,7 +9,7 @@ MONTH_NAMES = (
     "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER",
 )  # fmt: skip
 MONTHS = {name[:length]: month for month, name in enumerate(MONTH_NAMES, 1) for length in (3, 4, 9)}
-# What period labels look like in upper case with every digit as 0. They name nobody, so they are never pooled.
+# What period labels look like in upper case with every digit as 0. They identify no person, so they are never pooled.
 PERIOD_SHAPES = [
     *MONTHS,
     *("Q0", "H0", "M0", "M00", "W0", "W00"),
@@ -42,7 +42,7 @@ Time = tuple[str, int, int, int]  # unit, year, part of the year, day
 
 
 def time_order(labels: Collection[str], declared: Sequence[str] = ()) -> tuple[list[str], bool]:
-    """The labels in order, and whether that is known to be time's. `declared` is an ordered Categorical's order."""
+    """The labels in order, and whether it is known to be time order. `declared` is a Categorical's order."""
     ordered = sorted(labels, key=_natural)
     times = {label: time for label in ordered if (time := _dated(label))}
     ordered.sort(key=lambda label: (label not in times, times.get(label, ())))

@@ -1,4 +1,4 @@
-"""How well a score parts goods from bads, and whether it does so as well as it did."""
+"""Discrimination: how well a score separates goods from bads, and whether it has weakened since development."""
 
 from math import hypot, nan
 from typing import Any
@@ -20,7 +20,7 @@ TRAINING = ("train, accepts only", "train")
 
 
 def development(card: Card, samples: tuple[str, ...] = ("hold-out", *TRAINING)) -> str | None:
-    """The sample to hold later data to: the first of these that has an AUC."""
+    """The sample to compare later data with: the first of these that has an AUC."""
     return next((name for name in samples if name in card.samples and card.samples[name].auc is not None), None)
 
 
@@ -31,7 +31,7 @@ def ranking_figures(scores: Scores) -> dict[str, Any]:
 
 
 def fall_p_value(now: Auc, before: Auc) -> float:
-    """Development's AUC is a sample's too, so its error counts."""
+    """The one-sided p-value of a fall in AUC. Both AUCs are estimates, so both standard errors count."""
     return float(ndtr(share(now.value - before.value, hypot(now.error, before.error))))
 
 
@@ -79,14 +79,14 @@ def _review_fall(review: Review, now: Auc, before: Auc, status: Status, earlier:
     exact_p = fall_p_value(now, before._replace(error=0))
     review.test("Fall in AUC, development taken as exact", now.value, before.value, exact_p)
     if status == "green":
-        review.note(f"{text}{': a fall that is small or within chance' * (now.value < before.value)}.")
+        review.note(f"{text}{': a fall that is small or within chance' if now.value < before.value else ''}.")
     else:
         review.find(status, RANKING, f"{alarm}: {text}.")
 
 
-def score_rows(card: Card, scores: Scores, most: int | None = None) -> Rows:
-    """Goods and bads by rising score. Where scores are over `most`, a row runs from its score up to the next row's."""
+def score_rows(card: Card, scores: Scores, max_rows: int | None = None) -> Rows:
+    """Goods and bads by rising score. With more scores than `max_rows`, each row covers a range from its score up."""
     totals = scores.totals
-    cuts = even_cuts(totals, scores.weights, most) if most and len(totals) > most else tuple(totals[1:])
+    cuts = even_cuts(totals, scores.weights, max_rows) if max_rows and len(totals) > max_rows else tuple(totals[1:])
     goods, bads = (banded(totals, values, cuts) for values in (scores.goods, scores.bads))
     return table(score=map(card.score_of, (totals[0], *cuts)), goods=goods, bads=bads)

@@ -38,7 +38,7 @@ class Result(Record, frozen=True, kw_only=True):
 
     @property
     def status(self) -> Status | None:
-        """The worst finding's. Rows that shaped the card are never green: they have none, unless they have drifted."""
+        """The worst status of any finding. In-sample rows get None in place of green."""
         status = worst(finding.status for finding in self.findings)
         return None if status == "green" and self.figures.get("in_sample") else status
 

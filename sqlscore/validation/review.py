@@ -1,4 +1,4 @@
-"""A result in the making, and the rules that turn figures into green, amber and red."""
+"""A result as it is being built, and the rules that turn figures into green, amber and red."""
 
 import math
 import os
@@ -51,9 +51,11 @@ class Review:
 
     def concerns(self) -> str:
         """The verdict's sentence on what is not green."""
-        red, amber = ([topic for topic, status in self.topics.items() if status == one] for one in ("red", "amber"))
+        red, amber = (
+            [topic for topic, status in self.topics.items() if status == colour] for colour in ("red", "amber")
+        )
         sentences = [f"Action is needed on {series(red)}."] if red else []
-        sentences += [f"Look into {series(amber)}{' too' * bool(red)}."] if amber else []
+        sentences += [f"Look into {series(amber)}{' too' if red else ''}."] if amber else []
         return " ".join(sentences) or "No check calls for attention."
 
     def result(self, verdict: str, settings: dict[str, Any]) -> Result:
@@ -73,13 +75,13 @@ class Review:
 
 def settings(checks: Checks, reading: Reading, **inputs: Any) -> dict[str, Any]:
     """The options that were given, and the inputs that have a name."""
-    named = {name: str(one) for name, one in inputs.items() if isinstance(one, str | os.PathLike)}
+    named = {name: str(value) for name, value in inputs.items() if isinstance(value, str | os.PathLike)}
     return named | msgspec.to_builtins(checks) | msgspec.to_builtins(reading)
 
 
 def table(**columns: Any) -> Rows:
     """Rows from columns. A single text or number fills its whole column."""
-    filled = [repeat(one) if np.isscalar(one) else one for one in columns.values()]
+    filled = [repeat(cells) if np.isscalar(cells) else cells for cells in columns.values()]
     return [dict(zip(columns, values, strict=True)) for values in zip(*filled, strict=False)]
 
 
@@ -97,17 +99,17 @@ def by_size(value: float, amber: float, red: float = math.inf) -> Status:
 
 
 def judge(size: Status, p_value: float, checks: Checks, tests: int = 1) -> Status:
-    """The milder of what a gap's size and its p-value say. Among many tests, each must be that much more telling."""
+    """The milder of the statuses that a gap's size and its p-value give, with Bonferroni's correction for `tests`."""
     p_value *= tests
     chance: Status = "red" if p_value < checks.p_red else "amber" if p_value < checks.p_amber else "green"
     return min(size, chance, key=STATUSES.index)
 
 
-def series(names: Sequence[str], most: int = 5, noun: str = "") -> str:
-    """Names as a sentence lists them, after the noun for what they are."""
-    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else list(names)
+def series(names: Sequence[str], max_named: int = 5, noun: str = "") -> str:
+    """Names joined as in a sentence, such as 'periods a, b and 3 more'."""
+    shown = [*names[: max_named - 1], f"{len(names) - max_named + 1} more"] if len(names) > max_named else list(names)
     text = f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
-    return f"{noun}{'s' * (len(names) > 1)} {text}" if noun else text
+    return f"{noun}{'s' if len(names) > 1 else ''} {text}" if noun else text
 
 
 def percent(value: float) -> str:

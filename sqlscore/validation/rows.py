@@ -39,7 +39,7 @@ def read_rows(source: Source, card: Card, checks: Checks, labelled_only: bool) -
 
 
 def _outcome_spec(card: Card, source: Source, checks: Checks) -> Spec:
-    """The card's target, labels and weight, as far as the options leave them. Labels belong to their target."""
+    """The target, labels and weight: from the options, or else the card. The card's labels need its own target."""
     spec = card.spec
     same = (checks.target or spec.target or "").casefold() == (spec.target or "").casefold()
     bad, good = (spec.bad, spec.good) if same and not checks.bad else ((), ())
@@ -58,7 +58,7 @@ def _inputs(source: Source, variables: Sequence[Variable], weight: str | None) -
             raise DataError(f"Weight {weight!r} has type {source.find(weight).type}. Choose a numeric column.")
         wanted.append(Variable(name=weight, kind="number", bins=(Bin(kind="unseen", missing=True),)))
     columns = source.inputs(wanted)
-    inputs = {one.name: column for one, column in zip(variables, columns, strict=False)}
+    inputs = {variable.name: column for variable, column in zip(variables, columns, strict=False)}
     sample = Sample(source=source, bad=Sql(UNLABELLED), rows=0, columns=inputs, notes=source.notes)
     if not weight:
         return sample

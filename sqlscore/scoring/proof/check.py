@@ -18,7 +18,7 @@ def check_query(card: Card, dialect: Dialect, deployed: Output, view: Sql | None
     rows = probe_rows(card, dialect)
     names = output_names(card, output)
     kinds = {name: "number" if name in ("score", "pd") or name.startswith("points_") else "text" for name in names}
-    rescored, had = _rescored(card, dialect, deployed, view) if view else (None, {})
+    rescored, view_outputs = _rescored(card, dialect, deployed, view) if view else (None, {})
     return render(
         dialect,
         "score/check",
@@ -32,13 +32,15 @@ def check_query(card: Card, dialect: Dialect, deployed: Output, view: Sql | None
         scored=table_query(card, dialect, inline(dialect, rows, input_kinds(card)), output),
         view=view,
         rescored=rescored,
-        had=had,
+        view_outputs=view_outputs,
     )
 
 
 def _rescored(card: Card, dialect: Dialect, deployed: Output, view: Sql) -> tuple[Sql, dict[str, Column]]:
     """A view's inputs scored again, and the columns there that hold the view's own outputs."""
-    if absent := [one.name for one in card.variables if deployed.keep is not None and one.name not in deployed.keep]:
+    if absent := [
+        variable.name for variable in card.variables if deployed.keep is not None and variable.name not in deployed.keep
+    ]:
         raise SpecError(f"{view} cannot be rechecked without its inputs {listed(absent)}. Keep them, or drop --name.")
     outputs = output_columns(dialect, output_names(card, deployed))
     inputs = named_inputs(card, dialect, held_inputs(card, outputs))

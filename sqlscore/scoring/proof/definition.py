@@ -40,18 +40,18 @@ def read_definition(engine: Engine, view: Sql) -> Definition | None:
         raise DatabaseError(f"sqlscore cannot read a view's definition on {dialect.name}.")
     parts = [token.text for token in _tokens(view, dialect) if token.token_type != TokenType.DOT]
     try:
-        found = engine.rows(dialect.spell("view_definition", view, str(view), ".".join(parts)))
+        rows = engine.rows(dialect.spell("view_definition", view, str(view), ".".join(parts)))
     except DatabaseError as error:
         if IS_TABLE.search(str(error)):
             return None
         raise
-    text = max((cell for row in found for cell in row if isinstance(cell, str)), key=len, default="")
+    text = max((cell for row in rows for cell in row if isinstance(cell, str)), key=len, default="")
     if not text or re.match(r"\s*CREATE TABLE", text):
         return None
     tokens = [token for token in _tokens(text, dialect) if token.token_type != TokenType.SEMICOLON]
     kinds = pairwise([TokenType.ALIAS, *(token.token_type for token in tokens)])  # some catalogs give no CREATE ... AS
     start = next((at for at, pair in enumerate(kinds) if pair in OPENINGS), None)
-    if len(found) != 1 or start is None:
+    if len(rows) != 1 or start is None:
         raise DatabaseError("The catalog does not show its definition.")
     tokens = tokens[start:]
     spans = [span for at in range(len(tokens)) if (span := _aliased_table(tokens, at))]
@@ -75,15 +75,15 @@ def literals(sql: str, dialect: Dialect) -> set[float | str]:
 
 
 def _literals(tokens: list[Token]) -> set[float | str]:
-    found: set[float | str] = set()
+    values: set[float | str] = set()
     for at, token in enumerate(tokens):
         # PostgreSQL writes a negative number back as text with a cast.
         cast = [after.token_type for after in tokens[at + 1 : at + 3]] == [TokenType.DCOLON, TokenType.DECIMAL]
         if token.token_type in TEXTS and token.text.isprintable() and not cast:
-            found.add(token.text)
+            values.add(token.text)
         if token.token_type in (TokenType.NUMBER, *TEXTS) and re.fullmatch(r"-?\d+\.?\d*([eE][-+]?\d+)?", token.text):
-            found |= {sign * float(token.text) for sign in (1, -1) if abs(float(token.text)) <= 1e300}
-    return found
+            values |= {sign * float(token.text) for sign in (1, -1) if abs(float(token.text)) <= 1e300}
+    return values
 
 
 def _tokens(sql: str, dialect: Dialect) -> list[Token]:
@@ -105,7 +105,7 @@ def _is_alias(token: Token) -> bool:
 
 
 def _aliased_table(tokens: list[Token], at: int) -> tuple[int, int] | None:
-    """Where the table or subquery starts, and `at`, if the token there is the alias in `FROM ... t`."""
+    """If the token at `at` is the alias in `FROM ... t`, the positions of the table's first token and of the alias."""
     if at < 3 or not _is_alias(tokens[at]):
         return None
     first = at - 1 - (tokens[at - 1].token_type == TokenType.ALIAS)

@@ -16,18 +16,23 @@ from sqlscore.warehouse.engine import Column, Engine
 from sqlscore.warehouse.names import nested
 from sqlscore.warehouse.source import Source
 
-MAX_SUSPECTS = 60  # unexplained literals of a deployed view that become probes
+MAX_SUSPECTS = 60  # how many literals that a deployed view has, and the export lacks, are tried as inputs
 TOLERANCES = (PD_TOLERANCE, SCORE_TOLERANCE)
 
 
 def check_deployed(card: Card, engine: Engine, name: Sql, data: Source | None, proof: Proof) -> list[Check]:
-    """Raises DataError if nothing is wrong, but something could not be checked. `data` is the table behind it."""
+    """Check a deployed view or table. `data` is the table that it was scored from, if the user gave it.
+
+    Raises DataError if no check fails, but some check could not be made.
+    """
     source = _source(engine, name)
-    held = {name.casefold(): column.replace(kind="other") for name, column in source.columns.items()}  # never cast
+    held = {name.casefold(): column.replace(kind="other") for name, column in source.columns.items()}  # no casts
     if "score" not in held:
         raise DataError(f"{name} has no column 'score'. Give --view the view or table that the exported SQL made.")
     possible = output_names(card, Output(points=True, reasons=20 * can_explain(card)))
-    deployed = Scored(card, engine, name, {one: held[one.casefold()] for one in possible if one.casefold() in held})
+    deployed = Scored(
+        card, engine, name, {output: held[output.casefold()] for output in possible if output.casefold() in held}
+    )
 
     checks: list[Check] = []
     gaps, definition = [], None
@@ -36,7 +41,7 @@ def check_deployed(card: Card, engine: Engine, name: Sql, data: Source | None, p
     except DatabaseError as error:
         gaps.append(f"Its SQL could not be checked. {error} --rows-only checks its rows alone.")
 
-    absent = [one for one in held_inputs(card, deployed.outputs) if not source.get(one)]
+    absent = [input_ for input_ in held_inputs(card, deployed.outputs) if not source.get(input_)]
     table = data or _table_behind(engine, definition, is_needed=bool(absent))
     if not absent:
         checks += _check_rows(deployed, source, None, proof)
@@ -81,7 +86,7 @@ def _table_behind(engine: Engine, definition: Definition | None, is_needed: bool
 
 
 def check_export(card: Card, table: Source, inputs: list[Column]) -> Check:
-    """The exported SQL, which cannot know the table's types, against the same rows read by their types."""
+    """Compare the exported SQL, which cannot know the table's types, with a query that does know them."""
     dialect = table.engine.dialect
     exported = nested(table_query(card, dialect, table.relation, Output(keep=())))
     scored = Scored(card, table.engine, exported, output_columns(dialect, output_names(card, Output())))
@@ -100,13 +105,14 @@ def _kept(deployed: Scored, source: Source) -> list[Column]:
 
 
 def _keys(deployed: Scored, source: Source, table: Source) -> list[Column]:
+    """The deployed columns that its table has too, by name and kind. Rows are matched on them."""
     return [key for key in _kept(deployed, source) if (same := table.get(key.name)) and same.kind == key.kind]
 
 
 def _check_rows(deployed: Scored, source: Source, table: Source | None, proof: Proof) -> Iterator[Check]:
     """The deployed rows against their own inputs, or else against those of `table`."""
     card, name, origin = deployed.card, str(deployed.relation), table or source
-    names = [one.name for one in card.variables] if table else held_inputs(card, deployed.outputs)
+    names = [variable.name for variable in card.variables] if table else held_inputs(card, deployed.outputs)
     inputs, faults = [], []
     for variable, held_name in zip(card.variables, names, strict=True):
         try:
@@ -133,7 +139,10 @@ def _check_rows(deployed: Scored, source: Source, table: Source | None, proof: P
 def _rescored(
     deployed: Scored, relation: Sql, columns: Sequence[Column]
 ) -> tuple[Sql, list[Column], dict[str, Column]]:
-    """The scores of the inputs that start `columns`: their relation, the other columns there, and the outputs."""
+    """Score a relation again from `columns`, of which the first are the card's inputs.
+
+    Returns the scored relation, the rest of `columns` as it names them, and its output columns.
+    """
     card, dialect = deployed.card, deployed.engine.dialect
     output = Output(points=any(name.startswith("points_") for name in deployed.outputs), reasons=deployed.reasons)
     rescored, held = scored_beside(card, dialect, relation, columns, output)
@@ -158,6 +167,7 @@ def _against_table(deployed: Scored, keys: list[Column], table: Source, inputs: 
 
 
 def _check_definition(view: Scored, columns: list[str], definition: Definition) -> Check:
+    """Run a view's own SQL over probe rows in place of its table."""
     card, dialect = view.card, view.engine.dialect
     # A literal that the card does not explain may be an added branch, which only that very value would reach.
     exported = table_query(card, dialect, view.relation, Output(keep=(), reasons=view.reasons))

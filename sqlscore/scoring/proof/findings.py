@@ -1,4 +1,4 @@
-"""Scored rows set beside the card read by hand, and what came of it."""
+"""Scored rows compared with the card's answers in Python, and the results of those checks."""
 
 import math
 from collections import defaultdict
@@ -32,11 +32,11 @@ class Check(Record, frozen=True):
     @classmethod
     def of(cls, name: str, rows: int, faults: Iterable[tuple[str, object, object]]) -> "Check":
         """A check of whole columns. Each fault is a column, what was expected and what was found."""
-        return cls(name, rows, [dict(zip(MISMATCH_COLUMNS, (name, None, *one, ""), strict=True)) for one in faults])
+        return cls(name, rows, [dict(zip(MISMATCH_COLUMNS, (name, None, *fault, ""), strict=True)) for fault in faults])
 
 
 class Verification(Record, frozen=True):
-    """The checks that were made and what they found. `notes` say what was not asked for."""
+    """The checks that were made and what they found. `notes` name the checks that the user turned off."""
 
     dialect: str
     made: list[Check]
@@ -48,11 +48,11 @@ class Verification(Record, frozen=True):
 
     @property
     def check_rows(self) -> list[Row]:
-        return [{"check": one.name, "rows": one.rows, "mismatches": len(one.mismatches)} for one in self.made]
+        return [{"check": check.name, "rows": check.rows, "mismatches": len(check.mismatches)} for check in self.made]
 
     @property
     def mismatch_rows(self) -> list[Row]:
-        return [mismatch for one in self.made for mismatch in one.mismatches]
+        return [mismatch for check in self.made for mismatch in check.mismatches]
 
     @property
     def checks(self) -> "pd.DataFrame":
@@ -90,14 +90,14 @@ class Scored(Record, frozen=True):
     def reasons(self) -> int:
         return sum(name.startswith("reason_") for name in self.outputs)
 
-    def against_inputs(self, name: str, inputs: Sequence[Column], most: int | None = None) -> Check:
+    def against_inputs(self, name: str, inputs: Sequence[Column], max_rows: int | None = None) -> Check:
         """Compare rows that hold their own inputs."""
         variables = [variable.name for variable in self.card.variables]
-        # Stray text in a file's numeric column is the reader's affair, and no value that the card could be read at.
-        rows = [(values, outputs) for values, outputs in self._fetch(inputs, most) if UNPARSEABLE not in values]
+        # Skip rows with unparseable text in a numeric column, since Python has no value to score for them.
+        rows = [(values, outputs) for values, outputs in self._fetch(inputs, max_rows) if UNPARSEABLE not in values]
         pairs = [(dict(zip(variables, values, strict=True)), outputs) for values, outputs in rows]
         check = self._compare(name, pairs)
-        return check.replace(mismatches=[row | {"inputs": ""} for row in check.mismatches])  # they are a customer's
+        return check.replace(mismatches=[row | {"inputs": ""} for row in check.mismatches])  # hide customers' data
 
     def against_probes(self, name: str, probes: Sequence[Row], number: str | None) -> Check:
         """Compare the results of `probes`. The column `number`, if there is one, says whose result each is."""
@@ -109,22 +109,24 @@ class Scored(Record, frozen=True):
         pairs = [pair for place, row in enumerate(probes) for pair in zip_longest([row], results.pop(place, []))]
         return self._compare(name, pairs + [(None, outputs) for rest in results.values() for outputs in rest])
 
-    def _fetch(self, beside: Collection[Column], most: int | None = None) -> list[tuple[tuple[Any, ...], Row]]:
+    def _fetch(self, beside: Collection[Column], max_rows: int | None = None) -> list[tuple[tuple[Any, ...], Row]]:
         """Each row's values of `beside`, and its outputs."""
-        aliased = [(one, f"sqlscore_column_{place}") for place, one in enumerate([*beside, *self.outputs.values()])]
-        rows = self.engine.ask("score/fetch", relation=self.relation, columns=aliased, most=most, typed=True)
+        aliased = [
+            (column, f"sqlscore_column_{place}") for place, column in enumerate([*beside, *self.outputs.values()])
+        ]
+        rows = self.engine.ask("score/fetch", relation=self.relation, columns=aliased, max_rows=max_rows, typed=True)
         return [(row[: len(beside)], dict(zip(self.outputs, row[len(beside) :], strict=True))) for row in rows]
 
     def _matched(self, probes: Sequence[Row], results: list[Row]) -> list[Pair]:
-        """Results that agree with a probe are paired with it first."""
+        """Pair results that carry no probe number: each with a probe that it agrees with, and the rest in order."""
         pairs, unmatched = [], []
         for row in probes:
             expected = read_row(self.card, row, self.reasons)
-            found = next((at for at, outputs in enumerate(results) if not _differing(expected, outputs)), None)
-            if found is None:
+            match = next((at for at, outputs in enumerate(results) if not _differing(expected, outputs)), None)
+            if match is None:
                 unmatched.append(row)
             else:
-                pairs.append((row, results.pop(found)))
+                pairs.append((row, results.pop(match)))
         return [*pairs, *zip_longest(unmatched, results)]
 
     def _compare(self, name: str, pairs: Sequence[Pair]) -> Check:

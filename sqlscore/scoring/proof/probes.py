@@ -28,10 +28,10 @@ def probe_rows(card: Card, dialect: Dialect, suspects: Iterable[float | str] = (
     """Rows that try every value of interest, and `suspects` too, in each variable."""
     values = [_values(variable, dialect, list(suspects)) for variable in card.variables]
     by_points = [
-        {read_value(variable, value)[1]: value for value in reversed(own)}
-        for variable, own in zip(card.variables, values, strict=True)
+        {read_value(variable, value)[1]: value for value in reversed(candidates)}
+        for variable, candidates in zip(card.variables, values, strict=True)
     ]
-    rows = [*_woven(values), *_extremes(by_points), *_beside_rating_cuts(card, by_points)]
+    rows = [*_shuffled_rows(values), *_extremes(by_points), *_beside_rating_cuts(card, by_points)]
     return [dict(zip((variable.name for variable in card.variables), row, strict=True)) for row in rows]
 
 
@@ -58,15 +58,16 @@ def next_double(value: float, toward: float) -> float:
 
 
 def _values(variable: Variable, dialect: Dialect, suspects: list[float | str]) -> list[Any]:
+    """The values to try in one variable: those that it lists, those at and beside its cuts, and awkward ones."""
     if variable.kind == "boolean":
         return [True, False, None]
     listed: list[Any] = list(variable.places)
     listed += [value for value in suspects if isinstance(value, str) == (variable.kind == "text")]
     if variable.kind == "text":
-        firsts = [str(one.values[0]) for one in variable.bins if one.values]
+        firsts = [str(bin_.values[0]) for bin_ in variable.bins if bin_.values]
         padded = [f" {text}  " for text in listed[:MAX_VARIED]]
         near = [new for text in firsts[:3] for new in (text.swapcase(), f"{text}\t", f"{text}\u0301", text[:-1])]
-        words = [form for _, own in variable.words for word in own for form in (word, word.upper())]
+        words = [form for _, spellings in variable.words for word in spellings for form in (word, word.upper())]
         return list(dict.fromkeys([*listed, *padded, *near, *words, *AWKWARD, None, "", "  "]))
     knots = [x for x, _ in variable.curve]
     edges = [*(knots or variable.cuts), *listed]
@@ -76,16 +77,16 @@ def _values(variable: Variable, dialect: Dialect, suspects: list[float | str]) -
     return list(dict.fromkeys([*map(float, edges), *map(as_float32, edges), *beside, *inside, *unusual]))
 
 
-def _woven(values: list[list[Any]]) -> list[list[Any]]:
-    """Each value twice, with the variables shifted against each other the second time.
+def _shuffled_rows(values: list[list[Any]]) -> list[list[Any]]:
+    """Rows that hold each value twice, the second time beside different values of the other variables.
 
-    A prime number of rows repeats under no shift, so errors in two variables cannot cancel both times, unless they
-    cancel for every input.
+    Each column is rotated by a different amount for the second half, and the number of rows is prime. So errors in two
+    variables cannot cancel in both halves, unless they cancel for every input.
     """
-    least = max(2, len(values), *map(len, values))
-    size = next(n for n in count(least) if all(n % factor for factor in range(2, math.isqrt(n) + 1)))
+    min_size = max(2, len(values), *map(len, values))
+    size = next(n for n in count(min_size) if all(n % factor for factor in range(2, math.isqrt(n) + 1)))
     shuffler = random.Random(0)
-    columns = [shuffler.sample((own * size)[:size], size) for own in values]
+    columns = [shuffler.sample((candidates * size)[:size], size) for candidates in values]
     return [
         [column[(row + shift * place) % size] for place, column in enumerate(columns)]
         for shift in (0, 1)
@@ -95,7 +96,7 @@ def _woven(values: list[list[Any]]) -> list[list[Any]]:
 
 def _extremes(by_points: list[dict[int, Any]]) -> list[list[Any]]:
     """The best row, the worst, and each variable at its worst alone, which makes it the first reason."""
-    best, worst = ([own[pick(own)] for own in by_points] for pick in (max, min))
+    best, worst = ([options[pick(options)] for options in by_points] for pick in (max, min))
     return [best, worst, *([*best[:place], value, *best[place + 1 :]] for place, value in enumerate(worst))]
 
 
@@ -103,20 +104,20 @@ def _beside_rating_cuts(card: Card, by_points: list[dict[int, Any]]) -> list[lis
     """Rows with the nearest reachable total on each side of each rating's cut."""
     lowest = sum(map(min, by_points))
     unit = (sum(map(max, by_points)) - lowest) // MAX_TOTALS + 1
-    gains = [{(points - min(own)) // unit: value for points, value in own.items()} for own in by_points]
+    gains = [{(points - min(options)) // unit: value for points, value in options.items()} for options in by_points]
     reached = [1]  # after each variable, bit n is set where a gain of n can be reached
-    for own in gains:
+    for options in gains:
         reached.append(0)
-        for gain in own:
+        for gain in options:
             reached[-1] |= reached[-2] << gain
     bits = f"{reached[-1]:b}"[::-1]
-    cuts = [max(one.min_total - lowest, 0) // unit for one in card.ratings if one.min_total is not None]
+    cuts = [max(rating.min_total - lowest, 0) // unit for rating in card.ratings if rating.min_total is not None]
     rows = []
-    for total in sorted({found for cut in cuts for found in (bits.rfind("1", 0, cut), bits.find("1", cut))} - {-1}):
+    for total in sorted({nearest for cut in cuts for nearest in (bits.rfind("1", 0, cut), bits.find("1", cut))} - {-1}):
         row = []
-        for own, before in zip(gains[::-1], reached[-2::-1], strict=True):
-            gain = next(gain for gain in own if gain <= total and before >> (total - gain) & 1)
-            row.append(own[gain])
+        for options, before in zip(gains[::-1], reached[-2::-1], strict=True):
+            gain = next(gain for gain in options if gain <= total and before >> (total - gain) & 1)
+            row.append(options[gain])
             total -= gain
         rows.append(row[::-1])
     return rows

@@ -22,21 +22,30 @@ def full_output(card: Card, reasons: int = 0) -> Output:
 
 def output_columns(dialect: Dialect, names: Iterable[str]) -> dict[str, Column]:
     """Columns of the scoring query's result, by name."""
-    return {one: Column(one, "other", "", Sql(one) if UNQUOTED.fullmatch(one) else dialect.ident(one)) for one in names}
+    return {
+        name: Column(name, "other", "", Sql(name) if UNQUOTED.fullmatch(name) else dialect.ident(name))
+        for name in names
+    }
 
 
 def held_inputs(card: Card, outputs: Iterable[str]) -> list[str]:
-    """The names under which a result holds the card's inputs: one that an output would hide has a prefix."""
-    ours = {name.casefold() for name in outputs}
-    return [f"input_{one.name}" if one.name.casefold() in ours else one.name for one in card.variables]
+    """The names of the card's inputs in a scored result. One that an output also has gains the prefix input_."""
+    output_names = {name.casefold() for name in outputs}
+    return [
+        f"input_{variable.name}" if variable.name.casefold() in output_names else variable.name
+        for variable in card.variables
+    ]
 
 
 def scored_beside(
-    card: Card, dialect: Dialect, relation: Sql, columns: Sequence[Column], output: Output, most: int | None = None
+    card: Card, dialect: Dialect, relation: Sql, columns: Sequence[Column], output: Output, max_rows: int | None = None
 ) -> tuple[Sql, list[Column]]:
-    """Scores from the first `columns`, one for each variable; and all the columns, as they stand beside the scores."""
+    """A relation that holds `columns` beside their scores, and those columns as it names them.
+
+    The first of `columns` are the inputs, one for each of the card's variables.
+    """
     aliased = [(column, f"sqlscore_held_{place}") for place, column in enumerate(columns)]
-    rows = render(dialect, "score/fetch", relation=relation, columns=aliased, most=most, typed=False)
+    rows = render(dialect, "score/fetch", relation=relation, columns=aliased, max_rows=max_rows, typed=False)
     held = [column.replace(name=name, sql=dialect.ident(name)) for column, name in aliased]
     passed = [(column.sql, column.name) for column in held]
     return nested(scoring_query(card, dialect, nested(rows), held[: len(card.variables)], passed, output)), held

@@ -21,7 +21,22 @@ from sqlscore.warehouse.source import Source
 
 
 def verify(model: Model, data: Any = None, *, view: str | None = None, **options: Any) -> Verification:
-    """Prove on `db` that the SQL scores as the card says: on probe rows, on `data`, and as deployed in `view`."""
+    """Check that the scoring SQL gives the card's answers on a database, without writing anything there.
+
+    It always scores made-up rows that reach every bin and cut, and compares them with answers worked out in Python.
+    `db` names the database; by default it is DuckDB.
+
+    Args:
+        model: A card, or the path of a saved one.
+        data: Real rows to check too: a file's path, a frame, or with `db` a table's name or a SELECT.
+        view: A deployed view or table in `db`. All its rows are checked, and so is a view's SQL.
+
+    Returns:
+        A Verification, which is true if nothing differs. Its `checks` and `mismatches` are DataFrames.
+
+    Raises:
+        DataError: If nothing differs, but part of `view` or `data` could not be checked.
+    """
     card = load(model)
     proof, access, reading = parse_options(options | {"view": view}, Proof, Access, Reading)
     db = database_for(data, access)
@@ -29,14 +44,14 @@ def verify(model: Model, data: Any = None, *, view: str | None = None, **options
         raise DataError("A view lives in a database. Name that with --db.")
     refuse_overwriting(access.log_sql, model, data, db)
     with open_engine(db, access) as engine:
-        made = list(_check_probes(card, engine))
+        checks = list(_check_probes(card, engine))
         source = None if data is None else read_source(engine, data, reading, local=db is None)
         if proof.view:
-            made += check_deployed(card, engine, table_name(proof.view, engine.dialect), source, proof)
-        if source and not any(check.mismatches for check in made):
-            made += _check_data(card, source, proof, exports=db is not None and not proof.view)
+            checks += check_deployed(card, engine, table_name(proof.view, engine.dialect), source, proof)
+        if source and not any(check.mismatches for check in checks):
+            checks += _check_data(card, source, proof, exports=db is not None and not proof.view)
     notes = ["The view's SQL was not checked, so an edit that no row meets yet would go unseen."]
-    return Verification(engine.dialect.name, made, notes if proof.rows_only else [])
+    return Verification(engine.dialect.name, checks, notes if proof.rows_only else [])
 
 
 def _check_probes(card: Card, engine: Engine) -> Iterator[Check]:
