@@ -28,18 +28,18 @@ def cut_before(histogram: Histogram, bucket: int) -> float:
     return roundest(histogram.high[bucket - 1], histogram.low[bucket])
 
 
-def prebin_starts(counts: np.ndarray, roundness: np.ndarray, max_prebins: int = PREBINS) -> np.ndarray:
-    """The buckets that start a pre-bin: about `max_prebins` of them, each the roundest near its quantile."""
-    if len(counts) <= max_prebins:
+def prebin_starts(counts: np.ndarray, roundness: np.ndarray, most: int = PREBINS) -> np.ndarray:
+    """The buckets that start a pre-bin: about `most` of them, each the roundest near its quantile."""
+    if len(counts) <= most:
         return np.arange(len(counts))
     # The quantiles weigh rows and bads equally. A very common value is capped, so that it uses up only one pre-bin.
     mass = weight(counts) / weight(counts).sum() + counts[:, BADS] / max(counts[:, BADS].sum(), 1e-300)
     capped = mass
     for _ in range(4):
-        capped = np.minimum(mass, capped.sum() / max_prebins)
+        capped = np.minimum(mass, capped.sum() / most)
     edges = np.round(capped.cumsum()[:-1] / capped.sum(), 9)
-    targets = np.arange(1, max_prebins) / max_prebins
-    distance = np.abs(edges - targets[:, None]) * max_prebins
+    targets = np.arange(1, most) / most
+    distance = np.abs(edges - targets[:, None]) * most
     chosen = np.where(distance <= 0.4, roundness[1:] - distance, -1e6 - distance).argmax(axis=1)
     shares = np.round(weight(counts).cumsum()[:-1] / weight(counts).sum(), 9)
     tails = [np.searchsorted(shares, TAILS[0]), np.searchsorted(shares, TAILS[1], side="right") - 1]

@@ -112,8 +112,8 @@ def find_excess(review: Review, what: str, rows: dict[str, dict[str, Any]], max_
         review.find(
             worst(rows[name]["status"] for name in high),
             LEVEL,
-            f"More accounts went bad than forecast in {series(high, max_named, what)}: {percent(rows[top]['bad_rate'])} "
-            f"against {percent(rows[top]['pd'])}{where}.",
+            f"More accounts went bad than forecast in {series(high, max_named, what)}: "
+            f"{percent(rows[top]['bad_rate'])} against {percent(rows[top]['pd'])}{where}.",
         )
 
 
