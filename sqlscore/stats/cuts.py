@@ -32,7 +32,7 @@ def prebin_starts(counts: np.ndarray, roundness: np.ndarray, most: int = PREBINS
     """The buckets that start a pre-bin: about `most` of them, each the roundest near its quantile."""
     if len(counts) <= most:
         return np.arange(len(counts))
-    # Half the resolution follows the rows and half the bads. One heavy value counts as a single pre-bin.
+    # The quantiles weigh rows and bads equally. A very common value is capped, so that it uses up only one pre-bin.
     mass = weight(counts) / weight(counts).sum() + counts[:, BADS] / max(counts[:, BADS].sum(), 1e-300)
     capped = mass
     for _ in range(4):
