@@ -105,7 +105,7 @@ class ScorecardClassifier(_OnTables, ClassifierMixin, BaseEstimator):
     max_variables: int | None = None
     ridge: float | None = None
     leak_auc: float | None = None
-    resample: str | None = None
+    resample: Any = None
     allow_protected: bool | None = None
     holdout: float | None = None
     seed: int | None = None

@@ -1,15 +1,14 @@
-"""The fits of a comparison, and what came of them."""
+"""Fit several methods and resamplers, and compare them on the same held-out rows."""
 
 import os
 from collections import defaultdict
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from sqlscore.comparing.trials import Trial, figures, side, try_card
 from sqlscore.errors import DataError, SpecError, log
 from sqlscore.fitting.decisions import NoVariableError
-from sqlscore.fitting.estimation.streaming import remembering
 from sqlscore.fitting.fit import fit_scores
 from sqlscore.fitting.histograms.profile import Profile, profile
 from sqlscore.fitting.resampling import rebalanced
@@ -19,32 +18,46 @@ from sqlscore.model.card import Card
 from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
-from sqlscore.model.spec import ENSEMBLES, Comparing, Spec, SpecSource
+from sqlscore.model.spec import ENSEMBLES, Comparing, Resample, Spec, SpecSource
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.split import draw, hold_out
-from sqlscore.threads import mapped
 from sqlscore.validation.result import Finding, Result
 
 METHODS = ("logit", "woe")
 RESAMPLERS = ("over", "under", "both", "smote")
-SMALL_TABLE, MAX_AT_ONCE = 5_000_000, 4  # values, and resamplers
-Lineup = dict[str, list[Spec]]  # by resampler, "none" first: the fit of each method that it suits
+Lineup = dict[str, list[Spec]]  # for each resampler, "none" first, the spec of each method that can use it
 
 
 def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **options: Any) -> Result:
-    """Fit each method with and without each resampler, and test them all on one hold-out, or on `folds` of them."""
-    wanted, _, access = parse_options(options, Comparing, Spec, Access, spec=spec)
+    """Fit each method with and without each resampler, and test every fit on the same rows, which are never resampled.
+
+    `data`, `target` and `spec` are as in `fit`, and so are the options, except for these:
+
+    - `method`: the methods to compare; by default logit and woe.
+    - `resample`: the resamplers, by name or as imbalanced-learn samplers; by default over, under, both and smote.
+      Each method is also fitted with no resampling, which is its baseline.
+    - `folds`: cross-validate with this many folds, in place of one hold-out.
+    - `threshold`: the pd from which a row is predicted bad; by default the training bad rate.
+    - `beta`: how many times recall outweighs precision in F-beta.
+    - `svm`: add an RBF support vector machine as a baseline.
+    - `paper_order`: add the inflated AUC that resampling before the split would claim.
+
+    The result has a row for each method and resampler, with the AUC and its 95% interval, the error rates at the
+    threshold, and DeLong's paired test against the baseline. `to_frame()` gives them as a table. No card is kept:
+    call `fit` with the options that you choose.
+    """
+    wanted, _, _ = parse_options(options, Comparing, Spec, Access, spec=spec)
     of_fit = {name: value for name, value in options.items() if name not in Comparing.__struct_fields__}
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     grid: Rows = []
     with open_sample(data, spec, of_fit | {"target": target}) as (sample, settings):
         lineup, splits = _lineup(wanted, settings), _splits(sample, wanted, settings)
         tested = [_tested(split) for split in splits]
-        for fold, split in enumerate(map(remembering, splits), 1):
+        for fold, split in enumerate(splits, 1):
             real, held = profile([side(split, held=False)], settings), side(split, held=True)
             trained = classes_in(real)
             threshold = wanted.threshold or settings.central_tendency or 1 / (1 + trained.ratio)
-            for key, trial in _try_all(real, held, lineup, threshold, _at_once(split, access)).items():
+            for key, trial in _try_all(real, held, lineup, threshold).items():
                 trials[key].append(trial)
             if wanted.svm:
                 from sqlscore.comparing.svm import try_svm
@@ -59,9 +72,10 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
             claims = _paper_order(sample, lineup, settings)
             rows = [row | {"inflated_auc": claims.get((row["method"], row["resample"]))} for row in rows]
 
-    goods, bads = sum(one.goods for one in tested), sum(one.bads for one in tested)
+    goods, bads = sum(fold.goods for fold in tested), sum(fold.bads for fold in tested)
     where = f"{wanted.folds} folds" if wanted.folds else "hold-out"
     named = {"data": os.fspath(data)} if isinstance(data, str | os.PathLike) else {}
+    resamplers = {"resample": tuple(map(str, wanted.resample))} if wanted.resample else {}
     return Result(
         kind="compare",
         verdict=_verdict(rows),
@@ -69,22 +83,22 @@ def compare(data: Any, target: str | None = None, *, spec: SpecSource = None, **
         tables={"comparison": rows} | ({"svm_grid": grid} if grid else {}),
         figures={
             "sample": where,
-            "rows": sum(one.good_rows + one.bad_rows for one in tested),
+            "rows": sum(fold.good_rows + fold.bad_rows for fold in tested),
             "bad_rate": bads / (goods + bads),
         },
-        settings=named | msgspec.to_builtins(settings) | msgspec.to_builtins(wanted),
+        settings=named | msgspec.to_builtins(settings) | msgspec.to_builtins(wanted) | resamplers,
     )
 
 
 def _lineup(wanted: Comparing, spec: Spec) -> Lineup:
-    """The options' methods and resamplers; else the usual ones, and the spec's."""
+    """The fits to make. Without options that name them, the default methods and resamplers, and the spec's."""
     methods: Any = dict.fromkeys(wanted.method or (*METHODS, spec.method))
     resamplers: Any = dict.fromkeys(("none", *(wanted.resample or (*RESAMPLERS, spec.resample))))
     lineup = {
-        name: [spec.replace(method=m, resample=name) for m in methods if m == "woe" or name not in ENSEMBLES]
+        str(name): [spec.replace(method=m, resample=name) for m in methods if m == "woe" or name not in ENSEMBLES]
         for name in resamplers
     }
-    for name in (name for name in wanted.resample if not lineup[name]):
+    for name in (name for name in wanted.resample if not lineup[str(name)]):
         raise SpecError(f"{name} works on WOE bins, so it needs method woe. Add --method woe.")
     return lineup
 
@@ -106,29 +120,21 @@ def _tested(split: Sample) -> Classes:
     return classes
 
 
-def _at_once(sample: Sample, access: Access) -> int:
-    """One fit of a small table leaves cores idle. Several take more memory, which a limit may not have."""
-    is_small = sample.memo is not None and sample.rows * len(sample.columns) <= SMALL_TABLE
-    return min(sample.source.engine.threads, MAX_AT_ONCE) if is_small and not access.memory_limit else 1
-
-
-def _try_all(
-    real: Profile, held: Sample, lineup: Lineup, threshold: float, at_once: int
-) -> dict[tuple[str, str], Trial]:
-    def fit_each(specs: list[Spec]) -> dict[tuple[str, str], Card | None]:
-        resampled = rebalanced(real, specs[0])
-        return {(spec.method, spec.resample): _card(real, spec, resampled) for spec in specs}
-
-    def try_one(key: tuple[str, str]) -> Trial:
-        return try_card(held, cards[key], cards[key[0], "none"], key[1] == "none", threshold)
-
-    jobs = [specs for specs in lineup.values() if specs]
-    fitted = mapped(fit_each, jobs[::-1], at_once)[::-1]  # the slow ones are listed last, and should start first
-    cards = {key: card for some in fitted for key, card in some.items()}
-    return dict(zip(cards, mapped(try_one, list(cards), at_once), strict=True))
+def _try_all(real: Profile, held: Sample, lineup: Lineup, threshold: float) -> dict[tuple[str, str], Trial]:
+    """A trial for each method and resampler. The rows are resampled once for all methods."""
+    cards = {}
+    for resampler, specs in lineup.items():
+        if specs:
+            resampled = rebalanced(real, specs[0])
+            cards |= {(str(spec.method), resampler): _card(real, spec, resampled) for spec in specs}
+    return {
+        (method, resampler): try_card(held, card, cards[method, "none"], resampler == "none", threshold)
+        for (method, resampler), card in cards.items()
+    }
 
 
 def _card(real: Profile, spec: Spec, resampled: Profile) -> Card | None:
+    """The fitted card, or None if no variable passes the screens."""
     log.info("Comparing %s with resampling %s", spec.method, spec.resample)
     try:
         return fit_scores(real, spec, resampled)
@@ -142,7 +148,7 @@ def _paper_order(sample: Sample, lineup: Lineup, spec: Spec) -> dict[tuple[str, 
     order, claims = PaperOrder(sample, spec), {}
     for resample in (name for name in lineup if name not in ("none", *ENSEMBLES)):
         leaky, plain = order.split(lineup[resample][0], spec.holdout or Spec().holdout)
-        for method in (one.method for one in lineup[resample]):
+        for method in (fit.method for fit in lineup[resample]):
             card = _card(leaky, plain.replace(method=method), leaky)
             claims[str(method), resample] = card.samples["hold-out"].auc if card else 0.5
     return claims
@@ -160,7 +166,7 @@ def _findings(rows: Rows, trained: Classes, spec: Spec, sample: Sample) -> list[
     ambers = [Finding("amber", f"{_name(row)} kept no variable.") for row in rows if not row["variables"]]
     if harmed := [f"{_name(row)} ({row['auc_change']:+.4f})" for row in rows if row["effect"] == "worse"]:
         ambers.append(Finding("amber", f"Resampling lowers the AUC by more than noise in: {'; '.join(harmed)}."))
-    if trained.ratio <= spec.ratio:
+    if trained.ratio <= spec.ratio and all(row["resample"] in get_args(Resample) for row in rows):
         message = f"Nothing was resampled: there are only {trained.ratio:.3g} goods a bad."
         ambers.append(Finding("amber", message, "Lower --ratio."))
     if "inflated_auc" in rows[0]:

@@ -1,4 +1,4 @@
-"""Shi et al.'s baseline: an RBF support vector machine, with its grid's cell chosen inside the training rows."""
+"""Shi et al.'s baseline: an RBF support vector machine, tuned by a grid search within the training rows."""
 
 from itertools import product
 
@@ -11,7 +11,7 @@ from sqlscore.comparing.trials import Trial, count_class_rows
 from sqlscore.errors import DataError
 from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.resampling.balance import classes_in, count_classes
-from sqlscore.fitting.resampling.hashed import Lottery
+from sqlscore.fitting.resampling.hashed import HashSampler
 from sqlscore.fitting.resampling.space import as_points
 from sqlscore.fitting.resampling.transfer import fetch
 from sqlscore.model.parts import Rows
@@ -21,18 +21,20 @@ from sqlscore.samples.split import salt
 
 PENALTIES = np.arange(1, 5.5, 0.5).tolist()
 WIDTHS = np.arange(0.5, 3.5, 0.5).tolist()  # σ²; the paper's 0 is undefined
-CLASS_ROWS = 1000  # about the most of each class that it learns from, since its cost grows with their square
-CHOOSING = 3  # one training row in this many judges the cells
+MAX_CLASS_ROWS = 1000  # it learns from about this many rows of each class, since its cost grows with their square
+VALIDATION_STEP = 3  # one training row in this many is kept back to choose the parameters
 
 
 def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
-    """The best cell's trial, and the grid."""
+    """The trial of the best parameters, and the accuracy of each pair in the grid."""
     classes, tested = classes_in(real), count_classes([held])
-    if min(classes.good_rows, classes.bad_rows) < CHOOSING or not real.plans:
-        raise DataError(f"The SVM needs a usable column, {CHOOSING} goods and {CHOOSING} bads. Leave --svm out.")
-    goods, bads = min(CLASS_ROWS, classes.good_rows), min(CLASS_ROWS, classes.bad_rows)
-    lottery = Lottery.of(real.samples[0], list(real.plans.values()), spec)
-    drawn = lottery.draw((goods / classes.good_rows, bads / classes.bad_rows), salt(spec.seed, "svm"))
+    if min(classes.good_rows, classes.bad_rows) < VALIDATION_STEP or not real.plans:
+        raise DataError(
+            f"The SVM needs a usable column, {VALIDATION_STEP} goods and {VALIDATION_STEP} bads. Leave --svm out."
+        )
+    goods, bads = min(MAX_CLASS_ROWS, classes.good_rows), min(MAX_CLASS_ROWS, classes.bad_rows)
+    sampler = HashSampler.of(real.samples[0], list(real.plans.values()), spec)
+    drawn = sampler.draw((goods / classes.good_rows, bads / classes.bad_rows), salt(spec.seed, "svm"))
     train = fetch(real, "The SVM", goods + bads, spec.seed, samples=[drawn])
     test = fetch(real, "Testing the SVM", tested.good_rows + tested.bad_rows, spec.seed, samples=[held])
     scaler = MinMaxScaler(clip=True)
@@ -43,12 +45,14 @@ def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
         balanced = weight / np.bincount(bad, weight)[bad.astype(int)] * len(bad) / 2
         return SVC(C=penalty, gamma=1 / (2 * width)).fit(points[rows], bad, sample_weight=balanced)
 
-    judging = np.zeros(len(train), dtype=bool)
+    validation = np.zeros(len(train), dtype=bool)
     for side in (train.bad, ~train.bad):
-        judging[np.flatnonzero(side)[1::CHOOSING]] = True
+        validation[np.flatnonzero(side)[1::VALIDATION_STEP]] = True
     accuracies = {
         cell: balanced_accuracy_score(
-            train.bad[judging], fitted(~judging, *cell).predict(points[judging]), sample_weight=train.weight[judging]
+            train.bad[validation],
+            fitted(~validation, *cell).predict(points[validation]),
+            sample_weight=train.weight[validation],
         )
         for cell in product(PENALTIES, WIDTHS)
     }
@@ -56,7 +60,7 @@ def try_svm(real: Profile, held: Sample, spec: Spec) -> tuple[Trial, Rows]:
     risk = fitted(np.arange(len(train)), *best).decision_function(scaler.transform(as_points(test)))
     counts = np.column_stack([np.ones(len(test)), test.weight * ~test.bad, test.weight * test.bad])
     grid = [
-        {"penalty": cell[0], "sigma_squared": cell[1], "balanced_accuracy": float(one), "chosen": cell == best}
-        for cell, one in accuracies.items()
+        {"penalty": cell[0], "sigma_squared": cell[1], "balanced_accuracy": float(accuracy), "chosen": cell == best}
+        for cell, accuracy in accuracies.items()
     ]
     return Trial(counts, -risk, risk >= 0, len(real.plans), count_class_rows(held)), grid

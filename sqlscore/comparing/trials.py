@@ -22,7 +22,7 @@ NOISE = 0.05  # a difference with a higher p-value is called noise
 
 
 class Trial(Record, frozen=True):
-    """Held-out counts in groups, each with one score, one decision, and one score without resampling."""
+    """A model's results on held-out rows, grouped by their score and by the baseline's, which has no resampling."""
 
     counts: np.ndarray
     scores: np.ndarray
@@ -40,7 +40,7 @@ class Trial(Record, frozen=True):
         return auc_interval(goods, bads, self.class_rows)[:2]
 
     def gain(self) -> tuple[float, float]:
-        """The AUC less that without resampling, and the standard error of that."""
+        """The AUC minus the baseline's, and the standard error of that difference."""
         assert self.base_scores is not None
         goods, bads = self.counts[:, GOODS], self.counts[:, BADS]
         difference, z, _ = paired_test(self.scores, self.base_scores, goods, bads, self.class_rows)
@@ -62,9 +62,10 @@ def count_class_rows(held: Sample) -> ClassRows | None:
 
 
 def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, threshold: float) -> Trial:
-    """A fit that kept no variable gives no card: it scores every row alike, and declines none."""
-    scorers = [(one.variables, one.bounds) if one else ((), None) for one in (None if is_base else base, card)]
-    table = count_pairs(held, scorers, [held.columns[one.name] for variables, _ in scorers for one in variables])
+    """Score the held-out rows with a card and its baseline. None, for a fit with no variable, scores all rows alike."""
+    scorers = [(model.variables, model.bounds) if model else ((), None) for model in (None if is_base else base, card)]
+    columns = [held.columns[variable.name] for variables, _ in scorers for variable in variables]
+    table = count_pairs(held, scorers, columns)
     counts, totals, base_totals = table[:, 2:], table[:, 1], None if is_base else table[:, 0]
     class_rows = count_class_rows(held)
     if card is None or card.calibration is None:
@@ -74,18 +75,22 @@ def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, 
 
 
 def figures(trials: Sequence[Trial], beta: float) -> dict[str, Any]:
-    """Over several folds, AUCs are averaged and decisions pooled."""
+    """A row of the comparison table. Over several folds, AUCs are averaged and decisions pooled."""
     area, error = _mean([trial.area() for trial in trials])
     low, high = np.clip([area - Z_95 * error, area + Z_95 * error], 0, 1).tolist()
-    counts, declined = np.concatenate([one.counts for one in trials]), np.concatenate([one.declined for one in trials])
+    counts = np.concatenate([trial.counts for trial in trials])
+    declined = np.concatenate([trial.declined for trial in trials])
     (_, goods_declined, bads_declined), (_, goods, bads) = counts[declined].sum(axis=0), counts[~declined].sum(axis=0)
     rates = confusion(goods_declined, bads_declined, goods, bads, beta)
     thresholds = [trial.threshold for trial in trials if trial.threshold is not None]
-    pds = [np.average(one.pds, weights=weight(one.counts)) for one in trials if one.pds is not None]
+    pds = [np.average(trial.pds, weights=weight(trial.counts)) for trial in trials if trial.pds is not None]
     row = {"auc": area, "auc_low": low, "auc_high": high, "band": auc_band(area), "gini": 2 * area - 1}
     row |= {name: rates[name] for name in ("precision", "recall", "f1", "f_beta", "balanced_accuracy")}
     row |= {name: rates[name] for name in ("tpr", "fnr", "fpr", "tnr")}
-    row |= {name: float(np.mean(own)) if own else None for name, own in (("threshold", thresholds), ("mean_pd", pds))}
+    row |= {
+        "threshold": float(np.mean(thresholds)) if thresholds else None,
+        "mean_pd": float(np.mean(pds)) if pds else None,
+    }
     row |= {"variables": round(np.mean([trial.variables for trial in trials]))} | _effect(trials)
     return {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in row.items()}
 

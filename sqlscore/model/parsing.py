@@ -13,7 +13,7 @@ from msgspec import inspect
 from sqlscore.errors import SpecError, suggest
 from sqlscore.model.disk import read_text
 from sqlscore.model.records import Frozen
-from sqlscore.model.spec import Spec, SpecSource
+from sqlscore.model.spec import Sampler, Spec, SpecSource
 
 T = TypeVar("T", bound=Frozen)
 MAX_SPEC_BYTES = 10_000_000
@@ -37,7 +37,7 @@ def parse_options(options: Mapping[str, Any], *kinds: type[Frozen], spec: SpecSo
 def spec_values(spec: SpecSource) -> dict[str, Any]:
     """The keys that a spec sets, unchecked."""
     if isinstance(spec, Spec):
-        spec = msgspec.to_builtins(spec)
+        spec = msgspec.to_builtins(spec) | ({"resample": spec.resample} if isinstance(spec.resample, Sampler) else {})
     elif isinstance(spec, str | os.PathLike):
         try:
             spec = tomllib.loads(read_text(spec, "spec", MAX_SPEC_BYTES, SpecError))
@@ -87,11 +87,13 @@ def _checked(values: Mapping[str, Any], kind: type[T]) -> T:
 
 
 def unwrap(wanted: inspect.Type) -> inspect.Type:
-    """An option's type, without its description or its `| None`."""
+    """An option's type, without its description, its `| None` or its `| Sampler`."""
     if isinstance(wanted, inspect.Metadata):
         return unwrap(wanted.type)
     if isinstance(wanted, inspect.UnionType) and wanted.includes_none and len(wanted.types) == 2:
         return next(unwrap(one) for one in wanted.types if not isinstance(one, inspect.NoneType))
+    if isinstance(wanted, inspect.UnionType) and getattr(wanted.types[-1], "cls", None) is Sampler:
+        return wanted.types[0]
     return wanted
 
 
@@ -115,6 +117,10 @@ def _plain(value: Any, wanted: inspect.Type, place: str) -> Any:
         return [_plain(item, wanted.item_type, place) for item in items]
     if isinstance(wanted, inspect.StrType) and type(value) is int:  # a frame's columns may be numbered
         return str(value)
+    if place == "resample." and hasattr(value, "fit_resample"):
+        return Sampler.of(value)
+    if place == "resample." and isinstance(value, Sampler | Mapping):
+        return value
     if isinstance(wanted, inspect.LiteralType) and value not in wanted.values:
         raise SpecError(f"Unknown {place[:-1]} {value!r}. {suggest(str(value), map(str, wanted.values))}")
     return value

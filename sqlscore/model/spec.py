@@ -1,7 +1,9 @@
 """Everything that decides a fit, or a comparison of fits."""
 
 import os
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -53,6 +55,23 @@ METHOD_DEFAULTS: dict[tuple[str, str], dict[str, float]] = {
     ("fisher", "accurate"): {"min_iv": 0, "max_p": 0.05, "ridge": 0},
     ("fisher", "textbook"): {"min_iv": 0},
 }
+
+
+@dataclass(unsafe_hash=True)
+class Sampler:
+    """An imbalanced-learn sampler that was given as `resample` in Python. Only its name is saved."""
+
+    name: str  # with the parameters that differ from their defaults, such as ADASYN(n_neighbors=3)
+    estimator = None  # the sampler itself, which is not a field, so a loaded card or spec lacks it
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Sampler":
+        sampler = cls(" ".join(re.sub(" at 0x[0-9a-fA-F]+", "", repr(estimator)).split()))
+        sampler.estimator = estimator
+        return sampler
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Scale(Frozen, frozen=True, kw_only=True):
@@ -202,7 +221,7 @@ class Spec(Reading, frozen=True, kw_only=True):
     keep_signs: Annotated[bool, doc("Give a forced variable flat points, and not points against its risk.")] = False
     stepwise: Annotated[bool, doc("Select forward and backward, in place of backward alone.")] = False
 
-    resample: Annotated[Resample, doc("How to rebalance the training rows.")] = "none"
+    resample: Annotated[Resample | Sampler, doc("How to rebalance the training rows.")] = "none"
     ratio: Annotated[Positive, doc("Goods to one bad after resampling.")] = 1.0
     neighbours: Annotated[Count, doc("Neighbours of the SMOTE family.")] = 5
     inference: Annotated[Literal["hard", "fuzzy", "parcelling"], doc("How --rejects get outcomes.")] = "fuzzy"
@@ -276,7 +295,9 @@ class Comparing(Frozen, frozen=True, kw_only=True):
     """Each method is fitted with no resampling, and with each resampler that suits it."""
 
     method: Annotated[tuple[Method, ...], doc("A method to compare; by default logit and woe.")] = ()
-    resample: Annotated[tuple[Resample, ...], doc("A resampler to compare; by default over, under, both, smote.")] = ()
+    resample: Annotated[
+        tuple[Resample | Sampler, ...], doc("A resampler to compare; by default over, under, both, smote.")
+    ] = ()
     folds: Annotated[Annotated[int, Meta(ge=2, le=20)] | None, doc("Cross-validate, in place of one hold-out.")] = None
     threshold: Annotated[Rate | None, doc("Call a row bad from this pd up; by default the training bad rate.")] = None
     beta: Annotated[Positive, doc("How many times recall outweighs precision in F-beta.")] = 2.0

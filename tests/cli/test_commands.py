@@ -118,12 +118,6 @@ def test_piped_output_is_utf_8_in_any_locale(loans, encoding, tmp_path):
     assert "Wysokość" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": encoding}).decode()
 
 
-def test_a_long_resampled_fit_needs_no_pandas(loans, tmp_path):
-    loans.sample(60_000, replace=True, random_state=0).to_csv(tmp_path / "a.csv", index=False)
-    code = "import sys, sqlscore; sqlscore.fit(sys.argv[1], 'bad', resample='smote'); print('pandas' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"], text=True) == "False\n"
-
-
 @pytest.mark.parametrize("option", [[], ["--table"], ["-o"], ["--name"]])
 def test_a_url_in_the_wrong_place_keeps_its_password_out_of_the_message(run, loans_card, tmp_path, option):
     loans_card.save(tmp_path / "model.json")

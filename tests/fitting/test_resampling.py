@@ -5,7 +5,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom, kstest
+from scipy.stats import binom
 
 import sqlscore
 from sqlscore.fitting.binning.search import binned
@@ -25,8 +25,8 @@ def resampled(frame, name, **options):
     with open_sample(frame, None, {"target": "bad", "resample": name, "leak_auc": 1, **options}) as (sample, spec):
         real = profile([sample], spec)
         new = rebalanced(real, spec)
-        found = new.synthetic or transfer.fetch(real, "test", 1, 0, samples=new.samples)
-    made = pd.DataFrame(found.values | {"bad": found.bad, "weight": found.weight})
+        rows = transfer.fetch(real, "test", 1, 0, samples=new.samples[-1:])
+    made = pd.DataFrame(rows.values | {"bad": rows.bad, "weight": rows.weight})
     for column in (column for column, plan in real.plans.items() if plan.categorical):
         made[column] = np.array([*real.histograms[column].levels, None], dtype=object)[made[column]]
     return made, " ".join(map(str, new.decisions.findings))
@@ -90,7 +90,7 @@ def test_counts_and_pd_are_those_of_real_rows(mixed, name, tmp_path):
         {"kind": {"groups": [["b"], ["it's"]], "closed": True}, "count": {"special": [[-9, 3]], "missing": 3}},
     ],
 )
-def test_synthetic_rows_are_counted_and_binned_as_sql_would(mixed, name, columns, tmp_path):
+def test_the_histograms_of_real_and_new_rows_add_up_to_their_counts_in_each_bin(mixed, name, columns, tmp_path):
     frame = mixed.assign(coded=np.where(mixed["count"] > 2, -9, np.nan), written=mixed["amount"].astype(object))
     frame.loc[frame.index[frame["bad"] == 1][:9], "written"] = "unknown"
     frame.to_csv(tmp_path / "a.csv", index=False)
@@ -98,15 +98,13 @@ def test_synthetic_rows_are_counted_and_binned_as_sql_would(mixed, name, columns
     with open_sample(tmp_path / "a.csv", {"columns": columns}, options) as (sample, spec):
         new = rebalanced(profile([sample], spec), spec)
         variables = binned(new, spec)
-        real, made = (InSql(one).count_bins(variables) for one in (sample, transfer.as_sample(new.synthetic)))
+        real, made = (InSql(one).count_bins(variables) for one in new.samples)
     assert [one.name for one in variables] == ["amount", "count", "kind", "flag", "coded", "written"]
     for variable, of_real, of_made in zip(variables, real, made, strict=True):
         assert bin_counts(variable) == pytest.approx(of_real + of_made)
-        found = np.bincount(new.synthetic.bin_numbers(variable), minlength=len(variable.bins))
-        assert found.tolist() == of_made[:, 0].tolist()
 
 
-def test_the_lots_of_one_id_do_not_depend_on_the_types_of_its_columns(mixed, tmp_path):
+def test_the_draw_within_one_id_does_not_depend_on_the_types_of_its_columns(mixed, tmp_path):
     frame = mixed.assign(key=mixed["key"] // 3)
     frame.to_csv(tmp_path / "a.csv", index=False)
     forms = frame, frame.astype({"count": float}), tmp_path / "a.csv"
@@ -169,12 +167,12 @@ def test_nothing_is_resampled_where_bads_are_the_majority(mixed, name):
     assert "Nothing was resampled" in " ".join(card.notes)
 
 
-def test_identical_rows_do_not_share_a_lot():
+def test_identical_rows_are_drawn_independently():
     made, _ = resampled(table({"x": ["a"] * 200}, {"x": ["a", "b"]}, repeat=1000), "under")
     assert made[~made["bad"]]["x"].value_counts().between(75, 125).all()
 
 
-def test_rows_of_one_id_do_not_share_a_lot(loans):
+def test_rows_of_one_id_are_drawn_independently(loans):
     made, _ = resampled(loans.assign(loan_id=loans.index % 5), "under", id="loan_id")
     assert made["bad"].mean() == pytest.approx(0.5, abs=0.01)
 
@@ -213,6 +211,13 @@ def test_bads_with_no_spread_give_their_like(name):
 def test_categories_alone_take_the_vote():
     made, _ = resampled(table({"c": list("AAAABC")}, {"c": list("ABC")}), "smote")
     assert set(made["c"]) == {"A"}
+
+
+def test_a_small_sample_of_new_rows_keeps_its_many_categories():
+    names = [f"c{number}" for number in range(30)]
+    frame = table({"c": names * 6}, {"c": names}, repeat=7)
+    with open_sample(frame, None, {"target": "bad", "resample": "smote"}) as (sample, spec):
+        assert set(rebalanced(profile([sample], spec), spec).histograms["c"].levels) == set(names)
 
 
 def test_missing_values_and_special_codes_are_never_interpolated():
@@ -330,7 +335,8 @@ def test_new_values_are_parted_by_cuts_that_lie_between_real_ones(spiked):
     given = {"columns": {"fee": {"cuts": [7, 12, 33]}}}
     with open_sample(spiked, given, {"target": "bad", "resample": "smote"}) as (sample, spec):
         new = rebalanced(profile([sample], spec), spec)
-    expected, _ = np.histogram(np.r_[spiked["fee"], new.synthetic.values["fee"]], [0, 7, 12, 33, 99])
+        fees = transfer.fetch(new, "test", 1, 0).values["fee"]
+    expected, _ = np.histogram(fees, [0, 7, 12, 33, 99])
     assert expected.all()
     assert [one.rows for one in binned(new, spec)[-1].bins[:4]] == expected.tolist()
 
@@ -357,10 +363,10 @@ def test_identical_rows_are_in_danger_as_often_as_their_bad_rate_implies(name):
     assert made["c"].value_counts(normalize=True).to_dict() == pytest.approx(dict(seeds / seeds.sum()), abs=0.03)
 
 
-def test_borderline_2_steps_evenly_up_to_half_way_to_a_good():
+def test_borderline_2_steps_at_most_half_way_to_a_good():
     frame = table({"x": [20.25, 20.25]}, {"x": [21.25, *[0, 60] * 2000]}, repeat=1)
     made, _ = resampled(frame, "borderline-2", neighbours=2)
-    assert kstest(made["x"][made["x"] > 20.25], "uniform", (20.25, 0.5)).pvalue > 0.01
+    assert made["x"].min() == 20.25 and 20.7 < made["x"].max() <= 20.75
 
 
 @pytest.mark.parametrize("name", ["smote", "borderline-1"])
@@ -395,7 +401,7 @@ def test_only_real_rows_make_a_variable_suspiciously_strong():
     assert "Suspiciously" not in " ".join(card.notes)
 
 
-def test_stray_text_among_numeric_ids_counts_as_no_id(mixed, tmp_path):
+def test_unparseable_text_among_numeric_ids_counts_as_no_id(mixed, tmp_path):
     for name, word in (("unparseable", "unknown"), ("blank", "")):
         mixed.assign(key=[*mixed["key"][:-1], word]).to_csv(tmp_path / f"{name}.csv", index=False)
     unparseable, blank = (

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 from imblearn.metrics.pairwise import ValueDifferenceMetric
-from imblearn.over_sampling import BorderlineSMOTE
-from scipy.stats import kstest
 from sklearn.neighbors import NearestNeighbors
 
-from sqlscore.stats import borderline, neighbours, synthesis, twins
+from sqlscore.stats import duplicates, neighbours, synthesis
 from sqlscore.stats.boosting import Ranked, boost
 
 
@@ -24,27 +22,26 @@ def test_neighbours_are_those_of_scikit_learn(random):
     assert (neighbours.nearest(points, everyone, everyone, 5) == expected).all()
 
 
-def test_a_search_in_blocks_finds_near_rows_whatever_the_threads(random, monkeypatch):
+def test_a_search_in_blocks_finds_near_rows(random, monkeypatch):
     monkeypatch.setattr(neighbours, "MAX_PAIRS", 1000)
     points, everyone = random.random((6000, 2), dtype=np.float32), np.arange(6000)
-    one, four = (neighbours.nearest(points, everyone, everyone, 3, threads) for threads in (1, 4))
-    assert (one == four).all()
-    assert (one != everyone[:, None]).all()
-    assert np.linalg.norm(points - points[one[:, 0]], axis=1).mean() < 0.02
+    nearest = neighbours.nearest(points, everyone, everyone, 3)
+    assert (nearest != everyone[:, None]).all()
+    assert np.linalg.norm(points - points[nearest[:, 0]], axis=1).mean() < 0.02
 
 
 @pytest.mark.parametrize(("each", "taken"), [(1, [2, 3]), (1.5, [2, 3, 4]), (2, [2, 3, 4, 6]), (9, [2, 3, 4, 5, 6])])
-def test_a_seeker_passes_over_rows_that_are_taken(each, taken):
+def test_a_query_point_passes_over_rows_that_are_taken(each, taken):
     points = line(0, 1, 0.4, -2, 5, -6, 7)
     assert neighbours.claim(points, np.arange(2), np.arange(2, 7), each).tolist() == taken
 
 
-def test_neighbours_drawn_among_twins_are_as_near_distinct_and_never_the_seeker(random):
+def test_neighbours_drawn_among_duplicates_are_as_near_distinct_and_never_the_query_point(random):
     points, everyone = random.poisson(2, (300, 2)).astype(np.float32), np.arange(300)
     found = neighbours.nearest(points, everyone, everyone, 6)
-    drawn = twins.among_twins(points, everyone, found, random)
+    drawn = duplicates.among_duplicates(points, everyone, found, random)
     assert (points[drawn] == points[found]).all() and (drawn != found).any()
-    assert all(len({seeker, *own}) == 7 for seeker, own in enumerate(drawn))
+    assert all(len({query, *rows}) == 7 for query, rows in enumerate(drawn))
 
 
 def test_fisher_score_by_hand():
@@ -69,31 +66,6 @@ def test_the_vote_goes_to_the_majority_and_a_tie_either_way(random):
     assert (tie == 3).mean() == pytest.approx(0.5, abs=0.04)
 
 
-def test_a_safe_bad_and_a_noisy_one_seed_nothing():
-    bad = np.arange(11) < 6
-    circles = np.array([np.roll(range(6), -one) for one in range(6)])
-    around = np.array(
-        [[*own[1 : 6 - goods], *range(6, 6 + goods)] for own, goods in zip(circles, [1, 3, 5, 0, 0, 0], strict=True)]
-    )
-    seeds, partners, steps = borderline.draw("borderline-2", bad, circles, around, 3000, seed=0)
-    assert (set(seeds), set(partners)) == ({1}, {0, 2, 3, 4, 5, 6})
-    assert steps[partners == 6].max() < 0.5 and kstest(steps[partners < 6], "uniform").pvalue > 0.01
-
-
-@pytest.mark.parametrize("bads", [16, 120, 128])
-def test_borderline_rows_are_those_of_imbalanced_learn_on_the_values_themselves(random, bads):
-    bad = random.permutation(600) < bads
-    points, rows = (random.normal(size=(600, 3)) + 2 * bad[:, None]).astype(np.float32), np.flatnonzero(bad)
-    peer = BorderlineSMOTE(sampling_strategy={1: bads + 500}, m_neighbors=10, random_state=7)
-    expected = peer.fit_resample(points, bad * 1)[0][600:]
-    circles = np.c_[rows, neighbours.nearest(points, rows, rows, 5)]
-    around = neighbours.nearest(points, rows, np.arange(600), 10)
-    seeds, partners, steps = borderline.draw("borderline-1", bad, circles, around, 500, seed=7)
-    start = points[rows[seeds]]
-    assert start + steps[:, None] * (points[partners] - start) == pytest.approx(expected, abs=1e-5)
-    assert set(rows[seeds]) == set(peer.in_danger_indices[1])
-
-
 def test_mwmote_weights_by_hand():
     # The one good is 1 and 3 from the bads: closeness 1 and 1/3, each times its share of their sum.
     weights = synthesis.border_weights(line(1, 3, 0), np.arange(2), np.array([2]), k=2)
@@ -102,8 +74,8 @@ def test_mwmote_weights_by_hand():
 
 def test_mwmote_partners_stay_within_a_cluster(random):
     labels = synthesis.clusters(line(0, 1, 2, 50, 51, 52))
-    assert set(synthesis.fellows(labels, np.zeros(99, int), random)) == {0, 1, 2}
-    assert set(synthesis.fellows(labels, np.full(99, 4), random)) == {3, 4, 5}
+    assert set(synthesis.cluster_members(labels, np.zeros(99, int), random)) == {0, 1, 2}
+    assert set(synthesis.cluster_members(labels, np.full(99, 4), random)) == {3, 4, 5}
 
 
 def test_a_stump_that_errs_on_a_fifth_votes_the_log_of_four(random):

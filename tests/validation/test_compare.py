@@ -117,7 +117,7 @@ def test_a_warehouse_gives_the_same_table(loans):
 
 
 @pytest.mark.parametrize("options", [{}, {"weight": "w", "folds": 2}], ids=["plain", "weighted folds"])
-def test_fits_that_share_rows_and_run_side_by_side_give_the_table_of_plain_sql(marked, options):
+def test_a_frame_and_a_warehouse_give_the_same_table(marked, options):
     frame, connection = marked.drop(columns=["applied", "held"])[:1500], sqlite3.connect(":memory:")
     frame = frame.mask(np.outer(frame.index % 11 == 0, frame.columns.isin(["bad", "w"])))
     frame.to_sql("loans", connection, index=False)
@@ -126,13 +126,6 @@ def test_fits_that_share_rows_and_run_side_by_side_give_the_table_of_plain_sql(m
     there = sqlscore.compare("loans", "bad", db=connection, **options).to_frame()
     for threads in (1, 4):
         pd.testing.assert_frame_equal(sqlscore.compare(frame, "bad", threads=threads, **options).to_frame(), there)
-
-
-@pytest.mark.parametrize(("room", "reads"), [(10**9, {1}), (10**5, range(10, 99))])
-def test_a_number_is_read_once_for_all_fits_if_there_is_room(loans, room, reads, tmp_path, monkeypatch):
-    monkeypatch.setattr("sqlscore.warehouse.duck.DEFAULT_ROW_MEMORY", room)
-    sqlscore.compare(loans, "bad", only=["income"], threads=4, log_sql=tmp_path / "log.sql")
-    assert (tmp_path / "log.sql").read_text(encoding="utf-8").count("COALESCE(sq_x0, CAST('NaN'") in reads
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,17 @@
-"""Rebalancing the training rows. One module a family; each gives the profile of its rows."""
+"""Rebalancing the training rows. Each family of resamplers is a module whose `resample` returns samples."""
 
 from importlib import import_module
 
 from sqlscore.errors import log
 from sqlscore.fitting.histograms.profile import Profile
-from sqlscore.fitting.resampling.balance import classes_in, is_short_of_bads
+from sqlscore.fitting.resampling.balance import classes_in, is_short_of_bads, profile_over
 from sqlscore.fitting.screening.leaks import without_leaks
-from sqlscore.model.spec import Spec
+from sqlscore.model.spec import Sampler, Spec
 
 FAMILIES = {
-    "over": "lots",
-    "under": "lots",
-    "both": "lots",
+    "over": "hashed",
+    "under": "hashed",
+    "both": "hashed",
     "fisher-under": "fisher_under",
     "smote": "smote",
     "borderline-1": "smote",
@@ -21,21 +21,24 @@ FAMILIES = {
 
 
 def rebalanced(real: Profile, spec: Spec) -> Profile:
-    """Training rows with about `ratio` goods to one bad. No held-out row has a part in them.
+    """The profile of the resampled training rows. Held-out rows play no part in it.
 
-    They depend on no method, so several fits may share them.
+    It does not depend on the method, so several fits may share it.
     """
-    if spec.resample not in FAMILIES:
+    is_sampler = isinstance(spec.resample, Sampler)  # its own parameters decide the ratio
+    family = "imbalanced_learn" if is_sampler else FAMILIES.get(str(spec.resample))
+    if family is None:
         return real
     classes, decisions = classes_in(real), real.decisions.copy()
     real = without_leaks(real.replace(decisions=decisions), spec)
-    if not real.plans or not is_short_of_bads(classes, spec, decisions):
+    if not real.plans or not (is_sampler or is_short_of_bads(classes, spec, decisions)):
         return real
     log.info("Resampling by %s", spec.resample)
+    resampled = profile_over(real, import_module(f"{__name__}.{family}").resample(real, classes, spec))
+    ratio = f"{classes_in(resampled).ratio:.3g}" if is_sampler else f"{spec.ratio:g}"
     decisions.find(
         "resampling",
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
-        f"{spec.ratio:g}, so take p-values as rough. Counts, pd and ratings come from the real rows.",
+        f"{ratio}, so take p-values as rough. Counts, pd and ratings come from the real rows.",
     )
-    family = import_module(f"{__name__}.{FAMILIES[spec.resample]}")
-    return family.resample(real, classes, spec).replace(is_resampled=True)
+    return resampled.replace(is_resampled=True)

@@ -9,46 +9,46 @@ from sqlscore.fitting.histograms.counting import Plan, canonical_level, decimals
 from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.resampling.rows import Rows
 from sqlscore.lazy import pa
-from sqlscore.model.options import Access
 from sqlscore.samples.sample import Sample
-from sqlscore.stats.twins import row_hashes
+from sqlscore.stats.duplicates import row_hashes
 from sqlscore.warehouse.dialects import Sql
-from sqlscore.warehouse.duck import DEFAULT_ROW_MEMORY, Duck
 from sqlscore.warehouse.engine import Column
+from sqlscore.warehouse.local_table import local_table
 from sqlscore.warehouse.render import render
 from sqlscore.warehouse.source import Source
 
 MAX_VALUES = 60_000_000  # rows times columns
-ABSENT = 1.5e308  # above any value: not every engine has NaN, and Arrow imports pandas to convert a NULL
+ABSENT = 1.5e308  # stands for a missing number in a fetched row, since not every engine has NaN
 ARROW_TYPES = {"number": "double", "text": "string", "boolean": "bool"}
 
 
 def fetch(
     real: Profile, purpose: str, rows: int, seed: int, bads_only: bool = False, samples: Sequence[Sample] = ()
 ) -> Rows:
-    """The `rows` training rows of `samples`, by default the real ones, in an order set by their values and the seed."""
+    """The training rows of `samples`, by default the real ones, shuffled by their values and the seed.
+
+    `purpose` names what needs them, and `rows` is how many are expected, for the size check and the notice.
+    """
     plans, engine = list(real.plans.values()), real.samples[0].source.engine
     check_size(real, purpose, rows)
-    if not isinstance(engine, Duck):
+    if not engine.is_local:
         log.warning(
             f"{purpose} now fetches {rows:,} {'bad ' * bads_only}rows of {len(plans):,} columns from the database."
         )
 
     parts: list[list[np.ndarray]] = [[] for _ in range(2 + len(plans))]
     for sample in samples or real.samples:
-        own = sample.source.engine
         query = render(
-            own.dialect,
+            sample.source.engine.dialect,
             "resample/fetch",
             sample=sample.with_decimals(),
             plans=plans,
             bads_only=bads_only,
             absent=ABSENT,
         )
-        with own.turn:
-            for batch in own.batches(query):
-                for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
-                    part.append(_values(column, plan, real) if plan else _numbers(column))
+        for batch in sample.source.engine.batches(query):
+            for part, column, plan in zip(parts, batch.columns, [None, None, *plans], strict=True):
+                part.append(_values(column, plan, real) if plan else _numbers(column))
     columns = [np.concatenate(parts.pop(0)) for _ in range(len(parts))]
     shares = np.round(columns[1] / columns[1].max(), 9)  # the weights' unit must not change the order
     order = np.argsort(row_hashes([columns[0], shares, *columns[2:]], seed), kind="stable")
@@ -56,44 +56,42 @@ def fetch(
     return Rows(real, bad > 0, weights, dict(zip(real.plans, values, strict=True)))
 
 
+def max_values(real: Profile) -> int:
+    """How many numbers a resampler may hold in memory."""
+    return min(MAX_VALUES, real.samples[0].source.engine.row_memory // 8)
+
+
 def check_size(real: Profile, purpose: str, rows: int) -> None:
-    engine = real.samples[0].source.engine
-    most = min(MAX_VALUES, (engine.row_memory if isinstance(engine, Duck) else DEFAULT_ROW_MEMORY) // 8)
-    if rows * len(real.plans) > most:
+    if rows * len(real.plans) > (limit := max_values(real)):
         raise DataError(
-            f"{purpose} needs {rows:,} rows of {len(real.plans):,} columns in memory; the limit is {most:,} values. "
+            f"{purpose} needs {rows:,} rows of {len(real.plans):,} columns in memory; the limit is {limit:,} values. "
             "Use fewer rows or columns; over, under and both have no limit."
         )
 
 
 def as_sample(rows: Rows) -> Sample:
-    """The rows on a DuckDB connection of their own, which goes when the sample does."""
-    first = rows.real.samples[0]
-    real = first.source.engine  # joining our own database is quicker than starting another
-    engine = Duck(
-        real.connection.cursor() if isinstance(real, Duck) and real.owned else None, Access(threads=rows.threads)
-    )
-    engine.log = real.log
-    own = {"sq_bad": rows.bad.astype(np.int8), "sq_weight": rows.weight, "sq_key": np.arange(len(rows))}
-    arrays, columns = {name: pa.array(values) for name, values in own.items()}, {}
+    """The rows as a sample in DuckDB, whose key is the row number. Its connection is freed with the sample."""
+    samples = rows.real.samples
+    roles = {"sq_bad": rows.bad.astype(np.int8), "sq_weight": rows.weight, "sq_key": np.arange(len(rows))}
+    arrays, columns = {name: pa.array(values) for name, values in roles.items()}, {}
     for place, (name, values) in enumerate(rows.values.items()):
         plan, stored = rows.real.plans[name], f"sq_in{place}"
         arrays[stored] = pa.array(values)
         if plan.categorical:
             levels = pa.array([*rows.real.histograms[name].levels, None], _level_type(plan))
             arrays[stored] = levels.take(values % len(levels)).cast(ARROW_TYPES[plan.kind])
-        kind, unparseable = first.columns[name].kind, any(one.columns[name].unparseable for one in rows.real.samples)
+        kind, unparseable = samples[0].columns[name].kind, any(sample.columns[name].unparseable for sample in samples)
         columns[name] = Column(name, kind, str(arrays[stored].type), Sql(stored), plan.integer, unparseable)
-    source = Source(engine, engine.register(pa.table(arrays)), columns)
-    weighted = Sql("sq_weight") if (rows.weight != 1).any() else None
-    return Sample(source, Sql("sq_bad"), len(rows), columns, weighted, key=Sql("sq_key"))
+    engine, relation = local_table(pa.table(arrays), beside=samples[0].source.engine)
+    weight = Sql("sq_weight") if (rows.weight != 1).any() else None
+    return Sample(Source(engine, relation, columns), Sql("sq_bad"), len(rows), columns, weight, key=Sql("sq_key"))
 
 
 def _numbers(column: "pa.Array") -> np.ndarray:
-    if column.type != pa.float64():  # as when SQLite has no row to tell a type by; a cast is slow to import
+    if column.type != pa.float64():  # SQLite gives no type to the columns of an empty result
         column = column.cast(pa.float64())
     values = np.asarray(np.from_dlpack(column), float)
-    return np.where(values > 1e308, np.nan, values + 0.0)  # one spelling of zero, for the hash
+    return np.where(values > 1e308, np.nan, values + 0.0)  # adding 0 turns -0.0 into 0.0, so both hash alike
 
 
 def _values(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:
@@ -105,8 +103,8 @@ def _codes(column: "pa.Array", plan: Plan, real: Profile) -> np.ndarray:
     encoded = column.cast(_level_type(plan)).dictionary_encode(null_encoding="encode")
     levels = [canonical_level(level, plan) for level in encoded.dictionary.to_pylist()]
     unnamed = places.get(plan.unseen_level, -1)
-    found = np.array([-1 if level == "" else places.get(level, unnamed) for level in levels], dtype=np.int32)
-    return found[np.from_dlpack(encoded.indices).astype(np.intp)]
+    codes = np.array([-1 if level == "" else places.get(level, unnamed) for level in levels], dtype=np.int32)
+    return codes[np.from_dlpack(encoded.indices).astype(np.intp)]
 
 
 def _level_type(plan: Plan) -> "pa.DataType":
