@@ -122,7 +122,7 @@ def _tested(split: Sample) -> Classes:
 
 def _try_all(real: Profile, held: Sample, lineup: Lineup, threshold: float) -> dict[tuple[str, str], Trial]:
     """A trial for each method and resampler. The rows are resampled once for all methods."""
-    cards = {}
+    cards: dict[tuple[str, str], Card | None] = {}
     for resampler, specs in lineup.items():
         if specs:
             resampled = rebalanced(real, specs[0])

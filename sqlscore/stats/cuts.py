@@ -51,14 +51,6 @@ def roundness(histogram: Histogram) -> np.ndarray:
     return np.log2(_round_steps(np.r_[histogram.low[0], histogram.high[:-1]], histogram.low))
 
 
-def round_edges(histogram: Histogram) -> np.ndarray:
-    """A number in each gap between two buckets: at or near a round one, if the gap holds any."""
-    above, up_to = histogram.high[:-1], histogram.low[1:]
-    steps = _round_steps(above, up_to)
-    edges = np.floor(up_to / steps + 1e-9) * steps
-    return np.where((above < edges) & (edges < up_to), edges, up_to)
-
-
 def _round_steps(above: np.ndarray, up_to: np.ndarray) -> np.ndarray:
     top = np.floor(np.log10(np.maximum(np.maximum(np.abs(above), np.abs(up_to)), 1e-200)))
     steps = 10.0 ** top[:, None] * np.array([1, 0.5, 0.1, 0.05, 0.01, 0.005, 0.001, 1e-4, 1e-5, 1e-6])

@@ -142,7 +142,7 @@ def test_a_saved_card_names_its_sampler_and_needs_it_again_to_refit(mixed, tmp_p
     assert sqlscore.refit(card, mixed).fingerprint == sqlscore.refit(loaded, mixed, resample=sampler).fingerprint
     with pytest.raises(sqlscore.SpecError, match="Pass the sampler again"):
         sqlscore.refit(loaded, mixed)
-    sqlscore.report(loaded, output=tmp_path / "report.html")
+    sqlscore.report(loaded, tmp_path / "report.html")
 
 
 def test_the_spec_of_init_gives_the_same_card_with_the_sampler(mixed):

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from sqlscore.stats.cuts import prebin_starts, round_edges, roundest
-from sqlscore.stats.histogram import Histogram
+from sqlscore.stats.cuts import prebin_starts, roundest
 
 
 @pytest.mark.parametrize(
@@ -24,13 +23,3 @@ def test_prebins_are_about_equal_in_rows():
     starts = prebin_starts(np.tile([10.0, 8, 2], (1000, 1)), np.zeros(1000), 20)
     assert starts[0] == 0 and len(starts) < 30
     assert 0 < np.diff([*starts, 1000]).min() <= np.diff([*starts, 1000]).max() <= 55
-
-
-def test_an_edge_lies_in_each_gap_and_is_round_where_it_can_be():
-    def edges(values):
-        return round_edges(Histogram(values[::2], values[1::2], np.empty(0), {}, np.empty(0)))
-
-    assert edges(np.array([0.2, 0.299, 0.3, 0.31, 0.47, 997, 1002.5, 1003])) == pytest.approx([0.3, 0.4, 1000])
-    random = np.random.default_rng(0)
-    values = np.sort(np.r_[random.normal(size=500) * 10.0 ** random.integers(-300, 300, 500), 1e9 + random.random(500)])
-    assert ((values[1:-1:2] < edges(values)) & (edges(values) <= values[2::2])).all()

@@ -1,7 +1,8 @@
 """Rows as the matrix of numbers that imbalanced-learn takes, and such a matrix as rows again.
 
 A column has a state in each row: its category, or for a number, whether it is a quantity, missing or a special code.
-States are one-hot encoded, and a blend of rows decodes to the state with the largest share. A quantity also has an axis.
+States are one-hot encoded, and a blend of rows decodes to the state with the largest share.
+The quantities of a numeric column have one more axis.
 """
 
 import numpy as np
@@ -66,7 +67,7 @@ class ColumnEncoding(Record, frozen=True):
         return values
 
     def _quantities_at(self, positions: np.ndarray) -> np.ndarray:
-        """The nearest real quantity is used where it differs only by rounding, or the new one would be a special code."""
+        """A value that is a real one but for rounding, or that is a special code, becomes the nearest real one."""
         nearest = np.interp(positions, self.positions, np.arange(len(self.positions))).round().astype(int)
         values = np.interp(positions, self.positions, self.quantities)
         values = values.round() if self.is_integer else values

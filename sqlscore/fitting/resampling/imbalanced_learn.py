@@ -57,10 +57,11 @@ def borderline(rows: Rows, count: int, spec: Spec) -> Rows | None:
     bads = int(rows.bad.sum())
     if bads == 1:
         return None
+    partners = bads if spec.resample == "borderline-1" else len(rows)
     sampler = BorderlineSMOTE(
         kind=spec.resample,
         sampling_strategy={1: bads + count},
-        k_neighbors=min(spec.neighbours, bads - 1),
+        k_neighbors=min(spec.neighbours, partners - 1),
         m_neighbors=min(spec.neighbours, len(rows) - 1),
         random_state=np.random.RandomState(spec.seed),  # given a number, it would use the same draws twice
     )

@@ -10,7 +10,7 @@ from sqlscore.model.records import Record
 
 
 class Rows(Record, frozen=True):
-    """One array a column. A missing number is NaN. A category is its index in the profile's levels, or -1 if missing."""
+    """One array a column. A missing number is NaN. A category is its index among the levels, or -1 if missing."""
 
     real: Profile
     bad: np.ndarray

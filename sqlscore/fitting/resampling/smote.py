@@ -1,4 +1,4 @@
-"""The SMOTE family: each new bad lies between a real bad, its origin, and a partner. The methods choose them differently."""
+"""The SMOTE family: each new bad lies between a real bad, its origin, and a partner."""
 
 import numpy as np
 
@@ -104,7 +104,7 @@ def _new_bads(
     spec: Spec,
     random: np.random.Generator,
 ) -> Rows:
-    """Numbers lie a random step from the origin toward the partner. The origin and its neighbours vote on categories."""
+    """Numbers lie a random step from origin to partner. The origin and its neighbours vote on categories."""
     steps, values = random.random(len(origins)), {}
     for name, column in bads.values.items():
         if bads.real.plans[name].categorical:

@@ -32,7 +32,7 @@ def _axes(rows: Rows, name: str) -> Iterator[np.ndarray]:
 def standardised(values: np.ndarray, histogram: Histogram, keep_tails: bool = False) -> np.ndarray:
     """Values in standard deviations from the mean of all training rows, which the histogram gives.
 
-    Outliers are clipped. With `keep_tails` they go on a logarithmic scale instead, so that distinct values stay distinct.
+    Outliers are clipped. With `keep_tails` they go on a logarithmic scale instead, and so stay distinct.
     """
     if not weight(histogram.counts).any():
         return np.zeros(len(values))
