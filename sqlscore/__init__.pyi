@@ -58,7 +58,7 @@ def bin(
     max_variables: int | None = None,
     keep_signs: bool = False,
     stepwise: bool = False,
-    resample: Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
+    resample: Any | object | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
     ratio: float = 1.0,
     neighbours: int = 5,
     inference: Literal['fuzzy', 'hard', 'parcelling'] = 'fuzzy',
@@ -85,7 +85,9 @@ def bin(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> pd.DataFrame:
-    """Every usable column's bins over all rows, with raw WOE and IV computed in SQL.
+    """Bin every usable column over all rows, with no hold-out, and return a row for each bin.
+
+    The counts, WOE and IV are computed in SQL, with no shrinkage. The arguments are those of `fit`.
 
     Parameters
     ----------
@@ -221,7 +223,9 @@ def calibrate(
     *,
     spec: Spec | str | Mapping[str, Any] | PathLike[str] | None = None,
 ) -> Card:
-    """The card with pd moved to a central tendency, or with the ratings of a spec. Its points stay.
+    """Return the card with its mean pd moved to `central_tendency`, or with the `[ratings]` of `spec`.
+
+    Its points stay. It needs no data, since it works from the training counts in the card.
 
     Parameters
     ----------
@@ -239,7 +243,7 @@ def compare(
     *,
     spec: Spec | str | Mapping[str, Any] | PathLike[str] | None = None,
     method: Literal['additive', 'fisher', 'logit', 'woe'] | Iterable[Literal['additive', 'fisher', 'logit', 'woe']] = (),
-    resample: Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] | Iterable[Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under']] = (),
+    resample: Any | object | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] | Iterable[Any | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under']] = (),
     folds: int | None = None,
     threshold: float | None = None,
     beta: float = 2.0,
@@ -303,7 +307,22 @@ def compare(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> Result:
-    """Fit each method with and without each resampler, and test them all on one hold-out, or on `folds` of them.
+    """Fit each method with and without each resampler, and test every fit on the same rows, which are never resampled.
+
+    `data`, `target` and `spec` are as in `fit`, and so are the options, except for these:
+
+    - `method`: the methods to compare; by default logit and woe.
+    - `resample`: the resamplers, by name or as imbalanced-learn samplers; by default over, under, both and smote.
+      Each method is also fitted with no resampling, which is its baseline.
+    - `folds`: cross-validate with this many folds, in place of one hold-out.
+    - `threshold`: the pd from which a row is predicted bad; by default the training bad rate.
+    - `beta`: how many times recall outweighs precision in F-beta.
+    - `svm`: add an RBF support vector machine as a baseline.
+    - `paper_order`: add the inflated AUC that resampling before the split would claim.
+
+    The result has a row for each method and resampler, with the AUC and its 95% interval, the error rates at the
+    threshold, and DeLong's paired test against the baseline. `to_frame()` gives them as a table. No card is kept:
+    call `fit` with the options that you choose.
 
     Parameters
     ----------
@@ -448,7 +467,7 @@ def export(
     *,
     dialect: str = 'duckdb',
     table: str | None = None,
-    as_: Literal['check', 'dbt', 'monitor', 'pmml', 'select', 'table', 'view'] = 'view',
+    as_: Literal['check', 'correlation', 'dbt', 'monitor', 'pmml', 'ratings', 'select', 'table', 'view', 'woe'] = 'view',
     name: str | None = None,
     owner_rights: bool = False,
     by: str | None = None,
@@ -461,7 +480,16 @@ def export(
     points: bool = False,
     reasons: int = 0,
 ) -> str:
-    """The SQL that scores `table` in `dialect`, as a view, select, table, dbt model, check or monitor; or PMML.
+    """Write the SQL that scores a table, ready to deploy. It connects to no database.
+
+    `as_` chooses the form: a view, a SELECT, a table, a dbt model, a query that checks the SQL, a view that monitors
+    stability, or a PMML document. `dialect` names the engine, and `table` the table that the SQL reads.
+
+    Args:
+        model: A card, or the path of a saved one.
+
+    Returns:
+        The text of the file.
 
     Parameters
     ----------
@@ -536,7 +564,7 @@ def fit(
     max_variables: int | None = None,
     keep_signs: bool = False,
     stepwise: bool = False,
-    resample: Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
+    resample: Any | object | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
     ratio: float = 1.0,
     neighbours: int = 5,
     inference: Literal['fuzzy', 'hard', 'parcelling'] = 'fuzzy',
@@ -563,7 +591,11 @@ def fit(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> Card:
-    """Fit a scorecard on a file, a frame, or a table in `db`. The options are the spec file's keys, and overrule it.
+    """Fit a scorecard, and return it as a `Card`.
+
+    `data` is a file, a frame, or a table or query in `db`. `target` names the column of outcomes. `spec` is a spec
+    file or a dict of the same keys, which the options overrule. `rejects` holds declined applications, whose outcomes
+    are inferred. Findings are logged as warnings and kept in `card.findings`.
 
     Parameters
     ----------
@@ -735,7 +767,7 @@ def import_card(
     max_variables: int | None = None,
     keep_signs: bool = False,
     stepwise: bool = False,
-    resample: Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
+    resample: Any | object | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
     ratio: float = 1.0,
     neighbours: int = 5,
     inference: Literal['fuzzy', 'hard', 'parcelling'] = 'fuzzy',
@@ -936,7 +968,7 @@ def init(
     max_variables: int | None = None,
     keep_signs: bool = False,
     stepwise: bool = False,
-    resample: Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
+    resample: Any | object | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] = 'none',
     ratio: float = 1.0,
     neighbours: int = 5,
     inference: Literal['fuzzy', 'hard', 'parcelling'] = 'fuzzy',
@@ -963,7 +995,9 @@ def init(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> str:
-    """The text of a spec that holds the bins which `fit` finds with these options. Unedited, it gives the same card.
+    """Return the text of a spec, in TOML, that holds the bins which `fit` finds with these arguments.
+
+    Edit its cuts and groups, then give it to `fit` as `spec`. Unedited, it gives the same card.
 
     Parameters
     ----------
@@ -1139,7 +1173,18 @@ def monitor(
     sheet: str | None = None,
     date_format: str | None = None,
 ) -> Result:
-    """The PSI of the score and of each variable in each period of `by`, and outcomes where the data has a target.
+    """Check, period by period, whether the rows that a card scores are still like its development rows.
+
+    It gives the PSI of the score and of each variable in each period of `by`. It also tests outcomes where the data has
+    the target, and follows accounts between ratings where `id` names their key.
+
+    Args:
+        model: A card, or the path of a saved one.
+        data: A file's path, a frame, or with `db` a table's name or a SELECT. It needs no outcomes.
+
+    Returns:
+        A Result, with a `status` of green, amber or red, a `verdict` and `findings`. `result["stability"]` gives
+        the PSIs, and `result["periods"]` a row for each period.
 
     Parameters
     ----------
@@ -1213,7 +1258,14 @@ def plot(
     model: Card | str | PathLike[str],
     variable: str,
 ) -> Chart:
-    """A variable's training counts and bad rate by bin, as a matplotlib Figure.
+    """Draw a variable's training count and bad rate in each bin.
+
+    Args:
+        model: A card, or the path of a saved one.
+        variable: The name of one of its variables.
+
+    Returns:
+        A matplotlib Figure, which a notebook shows and `savefig` saves.
 
     Parameters
     ----------
@@ -1262,7 +1314,7 @@ def refit(
     max_variables: int | None = None,
     keep_signs: bool | None = None,
     stepwise: bool | None = None,
-    resample: Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] | None = None,
+    resample: Any | object | Literal['balance-cascade', 'borderline-1', 'borderline-2', 'both', 'easy-ensemble', 'fisher-under', 'mwmote', 'none', 'over', 'smote', 'smoteboost', 'under'] | None = None,
     ratio: float | None = None,
     neighbours: int | None = None,
     inference: Literal['fuzzy', 'hard', 'parcelling'] | None = None,
@@ -1289,7 +1341,9 @@ def refit(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> Card:
-    """New WOE, coefficients and points from `data`, on the card's own variables and bins.
+    """Return a card with new WOE, coefficients and points from `data`, on the variables and bins of `model`.
+
+    `model` is a card or its file. The options overrule those that it was fitted with.
 
     An option of the fit that is left as None keeps the model's value.
 
@@ -1427,7 +1481,12 @@ def report(
     subject: Card | Result | str | PathLike[str],
     path: str | PathLike[str],
 ) -> None:
-    """Write a card, or what validate, monitor or compare gave, as a self-contained .html page or an .xlsx workbook.
+    """Write a report as a self-contained HTML page or an Excel workbook.
+
+    Args:
+        subject: A card or the path of a saved one, for a report on its development; or the Result that validate,
+            monitor or compare returned.
+        path: The file to write. Its ending, .html or .xlsx, chooses the format.
 
     Parameters
     ----------
@@ -1463,8 +1522,20 @@ def score(
 ) -> Any:
     """Score every row of a file, a frame or a table, or one application given as a dict.
 
-    A dict gives a dict. Other data gives a DataFrame, unless the scores go to the file `output` or the table `into`.
-    A batch that cannot be right, such as one in other units, raises DataError unless `accept_shift` is set.
+    Args:
+        model: A card, or the path of a saved one.
+        data: A file's path, a frame, a dict, or with `db` a table's name or a SELECT.
+        output: Write the scores to this .csv, .tsv, .parquet, .csv.gz or .tsv.gz file.
+        into: Write the scores to this new table in `db`. No row leaves the database.
+        replace: Let `into` replace a table that exists.
+
+    Returns:
+        The input columns, followed by score, pd, rating, flags, and any points and reasons that were asked for.
+        A dict gives a dict, and other data a DataFrame. With `output` or `into`, None.
+
+    Raises:
+        DataError: If the batch is too unlike the training rows to be right, as when its units have changed.
+            `accept_shift=True` scores it anyway.
 
     Parameters
     ----------
@@ -1568,7 +1639,16 @@ def validate(
     sheet: str | None = None,
     date_format: str | None = None,
 ) -> Result:
-    """Test a card's ranking, pd, stability and cut-off on labelled rows; `against` compares it with another card.
+    """Test a card on labelled rows: its ranking, its PD, its stability since development, and its cut-off.
+
+    Args:
+        model: A card, or the path of a saved one.
+        data: Rows with outcomes: a file's path, a frame, or with `db` a table's name or a SELECT.
+        against: Another card, to compare with on the same rows.
+
+    Returns:
+        A Result, with a `status` of green, amber or red, a `verdict` and `findings`. `result["auc"]` gives a figure,
+        and `result["ratings"]` a table. Rows that the card was fitted on get their figures, but no status.
 
     Parameters
     ----------
@@ -1673,7 +1753,21 @@ def verify(
     sheet: str | None = None,
     date_format: str | None = None,
 ) -> Verification:
-    """Prove on `db` that the SQL scores as the card says: on probe rows, on `data`, and as deployed in `view`.
+    """Check that the scoring SQL gives the card's answers on a database, without writing anything there.
+
+    It always scores made-up rows that reach every bin and cut, and compares them with answers worked out in Python.
+    `db` names the database; by default it is DuckDB.
+
+    Args:
+        model: A card, or the path of a saved one.
+        data: Real rows to check too: a file's path, a frame, or with `db` a table's name or a SELECT.
+        view: A deployed view or table in `db`. All its rows are checked, and so is a view's SQL.
+
+    Returns:
+        A Verification, which is true if nothing differs. Its `checks` and `mismatches` are DataFrames.
+
+    Raises:
+        DataError: If nothing differs, but part of `view` or `data` could not be checked.
 
     Parameters
     ----------

@@ -24,7 +24,7 @@ class Sample(Record, frozen=True):
     weight: Sql | None = None
     labelled: Sql | None = None  # a condition, where some rows are left out
     held: Sql | None = None  # 1 for the hold-out, else 0
-    key: Sql | None = None  # an integer from which a row's lots are drawn
+    key: Sql | None = None  # an integer that is hashed to put a row in or out of a sample
     key_columns: tuple[str, ...] = ()  # those hashed for the key, where there is no id and no position
     draw_digest: str = ""  # with no id, this changes when other rows are held out, as after a shuffle
     notes: tuple[Finding, ...] = ()
@@ -50,5 +50,5 @@ class Sample(Record, frozen=True):
 
     @property
     def sql(self) -> Any:
-        """The macros that label rows and draw lots, in this sample's dialect."""
+        """The macros that label rows and hash their keys, in this sample's dialect."""
         return self.source.engine.macros("macros/split")

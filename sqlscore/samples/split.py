@@ -1,4 +1,4 @@
-"""The hold-out: by date, by a column, or drawn by lot with the same share of each class."""
+"""The hold-out: by date, by a column, or drawn by a hash with the same share of each class."""
 
 import random
 import zlib
@@ -13,8 +13,8 @@ from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.warehouse.dialects import Sql
 
-SLOTS = 1000
-# Identical rows up to this share may stay on one side, which spares a warehouse a sort in every pass.
+BUCKETS = 1000
+# Numbering identical rows costs a sort in every pass. Up to this share of the table, they just stay on one side.
 SMALL_GROUP = 0.0005
 
 
@@ -41,29 +41,36 @@ def hold_out(sample: Sample, spec: Spec) -> Sample:
 
 
 def draw(sample: Sample, spec: Spec, spans: list[tuple[float, float]]) -> list[Sample]:
-    """A sample for each span of shares, such as (0, 0.3) or a fold's (0.2, 0.4), with that part held out."""
+    """A sample for each span of shares, such as (0, 0.3) or a fold's (0.2, 0.4), with that part held out.
+
+    Each row's key is hashed to a bucket. Goods and bads each get the range of buckets that comes nearest to the span.
+    """
     sample = keyed(sample, spec)
-    lot = sample.sql.lot(sample.key, salt(spec.seed, "hold-out"), SLOTS)
-    counts = count_by_bucket(sample, lot, SLOTS)[0]
-    if spec.id and most_repeats(sample, sample.key) > 1:
-        counts[:] = counts.sum(axis=0)  # one threshold for both classes keeps an id's goods and bads together
-        absent = sample.sql.indicator(sample.sql.is_absent(sample.source.find(spec.id)))
-        if lacking := int(count_by_bucket(sample, absent, 2)[0, :, 1].sum()):
-            message = f"{lacking:,} rows have no {spec.id!r}, so they all fall on one side of the split."
-            note = finding("repeating-key", message, spec.id)
-            sample = sample.replace(notes=(*sample.notes, note))
+    bucket = sample.sql.hash_bucket(sample.key, salt(spec.seed, "hold-out"), BUCKETS)
+    counts = count_by_bucket(sample, bucket, BUCKETS)[0]
     if not spec.id:
         sample = sample.replace(draw_digest=f", draw {zlib.crc32(counts.astype('<i8').tobytes()):08x}")
-    shares = np.c_[[0, 0], counts.cumsum(axis=1)] / counts.sum(axis=1, keepdims=True)
-    drawn = []
+    elif most_repeats(sample, sample.key) > 1:
+        counts[:] = counts.sum(axis=0)  # the same range for both classes keeps an id's goods and bads together
+        sample = _noting_absent_ids(sample, spec.id)
+    shares_below = np.c_[[0, 0], counts.cumsum(axis=1)] / counts.sum(axis=1, keepdims=True)
+    samples = []
     for span in spans:
-        low, high = (np.abs(shares - end).argmin(axis=1).tolist() for end in span)
-        taken = shares[(0, 1), high] - shares[(0, 1), low]
-        if taken.max() == 1:
+        low, high = (np.abs(shares_below - end).argmin(axis=1).tolist() for end in span)
+        held_shares = shares_below[(0, 1), high] - shares_below[(0, 1), low]
+        if held_shares.max() == 1:
             raise DataError("The hold-out would take every good or every bad row. Lower it, or give --holdout 0.")
-        held = sample.sql.drawn(lot, sample.bad, low, high)
-        drawn.append(sample.replace(held=held) if taken.any() else sample)
-    return drawn
+        held = sample.sql.in_buckets(bucket, sample.bad, low, high)
+        samples.append(sample.replace(held=held) if held_shares.any() else sample)
+    return samples
+
+
+def _noting_absent_ids(sample: Sample, name: str) -> Sample:
+    is_absent = sample.sql.indicator(sample.sql.is_absent(sample.source.find(name)))
+    if not (rows := int(count_by_bucket(sample, is_absent, 2)[0, :, 1].sum())):
+        return sample
+    message = f"{rows:,} rows have no {name!r}, so they all fall on one side of the split."
+    return sample.replace(notes=(*sample.notes, finding("repeating-key", message, name)))
 
 
 def keyed(sample: Sample, spec: Spec) -> Sample:
@@ -98,7 +105,7 @@ def _key_columns(sample: Sample, spec: Spec) -> tuple[str, ...]:
 
 
 def salt(seed: int, purpose: str) -> int:
-    """What makes the lots of one seed and purpose unlike those of any other."""
+    """Added to the key before hashing, so that each seed and purpose draws independently."""
     return random.Random(f"{purpose} {seed}").getrandbits(31)
 
 
@@ -106,11 +113,11 @@ def most_repeats(sample: Sample, key: Sql | None) -> int:
     return int(sample.ask("fit/repeats", key=key)[0][0])
 
 
-def count_by_bucket(sample: Sample, lot: Sql | None, slots: int) -> np.ndarray:
-    """The training rows, their weight and their squared weight, by class and lot."""
-    bad, slot, *sums = sample.numbers("fit/count_by_bucket", lot=lot).reshape(-1, 5).T
-    counts = np.zeros((3, 2, slots))
-    counts[:, bad.astype(int), slot.astype(int)] = sums
+def count_by_bucket(sample: Sample, bucket: Sql | None, buckets: int) -> np.ndarray:
+    """The training rows, their weight and their squared weight, each by class and by the value of `bucket`."""
+    bad, number, *sums = sample.numbers("fit/count_by_bucket", bucket=bucket).reshape(-1, 5).T
+    counts = np.zeros((3, 2, buckets))
+    counts[:, bad.astype(int), number.astype(int)] = sums
     return counts
 
 

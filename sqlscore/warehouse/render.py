@@ -52,7 +52,6 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         bytecode_cache=_bytecode_cache(),
         trim_blocks=True,
         lstrip_blocks=True,
-        extensions=["jinja2.ext.do"],
     )
     environment.globals.update(
         dialect=dialect,

@@ -36,7 +36,7 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
     log.info("Resampling by %s", spec.resample)
     resampled = profile_over(real, import_module(f"{__name__}.{family}").resample(real, classes, spec))
     ratio = f"{classes_in(resampled).ratio:.3g}" if is_sampler else f"{spec.ratio:g}"
-    decisions.find(
+    decisions.add_finding(
         "resampling",
         f"Bins and coefficients come from rows resampled by {spec.resample}, from {classes.ratio:.3g} goods a bad to "
         f"{ratio}, so take p-values as rough. Counts, pd and ratings come from the real rows.",

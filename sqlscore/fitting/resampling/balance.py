@@ -53,7 +53,7 @@ def profile_over(real: Profile, samples: list[Sample]) -> Profile:
 def is_short_of_bads(classes: Classes, spec: Spec, decisions: Decisions) -> bool:
     """Whether there are more goods a bad than the spec's ratio. If not, a finding says that nothing is resampled."""
     if classes.ratio <= spec.ratio:
-        decisions.find(
+        decisions.add_finding(
             "resampling",
             f"Nothing was resampled: the training rows have {classes.ratio:.3g} goods a bad, and {spec.resample} only "
             f"adds bads or drops goods. A ratio under that, in place of {spec.ratio:g}, would make it act.",

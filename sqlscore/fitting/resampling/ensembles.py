@@ -32,7 +32,7 @@ def fit(training: Training) -> Fitted:
     if not is_short_of_bads(classes, spec, decisions):
         return plain
     message = f"The points add up the models of {spec.resample}, so they have no p-values. pd is from real rows."
-    decisions.find("resampling", message)
+    decisions.add_finding("resampling", message)
     terms = woe.woe_terms(plain.variables, training)
     real = training.real.replace(plans={term.name: training.plans[term.name] for term in terms})
     if spec.resample == "smoteboost":

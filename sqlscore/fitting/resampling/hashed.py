@@ -49,10 +49,10 @@ class HashSampler(Record, frozen=True):
         """How often each row counts: the whole part of its class's factor, and once more if its bucket is low."""
         keyed, sql = self.key_table or self.sample, expressions(self.sample)
         buckets = int(np.clip(100 / min(factors), MIN_BUCKETS, MAX_BUCKETS))
-        bucket = keyed.sql.lot(keyed.key, salt, buckets)
+        bucket = keyed.sql.hash_bucket(keyed.key, salt, buckets)
         rows_below = np.c_[[0, 0], split.count_by_bucket(keyed, bucket, buckets)[0].cumsum(axis=1)]
         limits = [_bucket_limit(rows, factor) for rows, factor in zip(rows_below, factors, strict=True)]
-        extra = keyed.sql.drawn(bucket, keyed.bad, [0, 0], limits)
+        extra = keyed.sql.in_buckets(bucket, keyed.bad, [0, 0], limits)
         if self.key_table:
             extra = sql.looked_up(extra, self.key_table.source.relation, self.sample.source.position)
         return sql.copies(self.sample.bad, [math.floor(factor) for factor in factors], extra)

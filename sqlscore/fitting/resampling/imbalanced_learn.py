@@ -29,7 +29,7 @@ def resample(real: Profile, classes: Classes, spec: Spec) -> list[Sample]:
     for option in ("ratio", "neighbours"):
         if getattr(spec, option) != getattr(Spec(), option):
             message = f"{option} has no effect on {spec.resample}, which goes by its own parameters."
-            real.decisions.find("unused-option", message)
+            real.decisions.add_finding("unused-option", message)
     rows = fetch(real, str(spec.resample), classes.good_rows + classes.bad_rows, spec.seed)
     kept, new = fit_resample(sampler, rows, spec)
     return [as_sample(kept + new)]

@@ -35,7 +35,7 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, decisions: Decisions) ->
     bads = int(rows.bad.sum())
     if bads <= spec.neighbours:
         used = counted(bads - 1, "neighbour")
-        decisions.find(
+        decisions.add_finding(
             "resampling", f"With {counted(bads, 'bad')}, {spec.resample} used {used}, not {spec.neighbours}."
         )
     wanted = max(1, round((classes.ratio / spec.ratio - 1) * bads))
@@ -48,7 +48,7 @@ def synthetic(rows: Rows, classes: Classes, spec: Spec, decisions: Decisions) ->
     else:
         new = _mwmote(rows, count, spec) if spec.resample == "mwmote" else _smote(rows, count, spec)
     if new is None:
-        decisions.find(
+        decisions.add_finding(
             "resampling",
             f"Judged by {counted(spec.neighbours, 'neighbour')}, no bad is on the border with goods, "
             f"so {spec.resample} drew as smote does.",
