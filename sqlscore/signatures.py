@@ -53,7 +53,7 @@ ARGUMENTS = {
 }
 SCALARS = {types.BoolType: bool, types.IntType: int, types.FloatType: float, types.StrType: str, types.NoneType: None}
 # Options that accept more than their field's type, because parsing converts the value to text.
-ALSO_ACCEPTS = {"log_sql": PathLike, "holdout_from": date | int, "resample": object}
+ALSO_ACCEPTS = {"log_sql": PathLike, "holdout_from": date | int}
 
 
 def documented(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
