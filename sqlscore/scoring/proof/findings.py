@@ -114,7 +114,7 @@ class Scored(Record, frozen=True):
         aliased = [
             (column, f"sqlscore_column_{place}") for place, column in enumerate([*beside, *self.outputs.values()])
         ]
-        rows = self.engine.ask("score/fetch", relation=self.relation, columns=aliased, max_rows=max_rows, typed=True)
+        rows = self.engine.ask("score/fetch", relation=self.relation, columns=aliased, most=max_rows, typed=True)
         return [(row[: len(beside)], dict(zip(self.outputs, row[len(beside) :], strict=True))) for row in rows]
 
     def _matched(self, probes: Sequence[Row], results: list[Row]) -> list[Pair]:

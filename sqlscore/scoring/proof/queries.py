@@ -45,7 +45,7 @@ def scored_beside(
     The first of `columns` are the inputs, one for each of the card's variables.
     """
     aliased = [(column, f"sqlscore_held_{place}") for place, column in enumerate(columns)]
-    rows = render(dialect, "score/fetch", relation=relation, columns=aliased, max_rows=max_rows, typed=False)
+    rows = render(dialect, "score/fetch", relation=relation, columns=aliased, most=max_rows, typed=False)
     held = [column.replace(name=name, sql=dialect.ident(name)) for column, name in aliased]
     passed = [(column.sql, column.name) for column in held]
     return nested(scoring_query(card, dialect, nested(rows), held[: len(card.variables)], passed, output)), held
