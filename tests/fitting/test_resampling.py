@@ -10,11 +10,11 @@ from scipy.stats import binom
 import sqlscore
 from sqlscore.fitting.binning.search import binned
 from sqlscore.fitting.binning.woe import bin_counts
-from sqlscore.fitting.estimation.in_sql import InSql
 from sqlscore.fitting.histograms.profile import profile
 from sqlscore.fitting.resampling import FAMILIES, rebalanced, transfer
 from sqlscore.fitting.sampling.opening import open_sample
 from sqlscore.model.spec import ENSEMBLES
+from sqlscore.samples.bin_counts import count_bins
 
 EVERY = [*FAMILIES, *ENSEMBLES]
 SMOTES = ["smote", "borderline-1", "borderline-2", "mwmote"]
@@ -98,7 +98,7 @@ def test_the_histograms_of_real_and_new_rows_add_up_to_their_counts_in_each_bin(
     with open_sample(tmp_path / "a.csv", {"columns": columns}, options) as (sample, spec):
         new = rebalanced(profile([sample], spec), spec)
         variables = binned(new, spec)
-        real, made = (InSql(one).count_bins(variables) for one in new.samples)
+        real, made = (count_bins(one, variables) for one in new.samples)
     assert [one.name for one in variables] == ["amount", "count", "kind", "flag", "coded", "written"]
     for variable, of_real, of_made in zip(variables, real, made, strict=True):
         assert bin_counts(variable) == pytest.approx(of_real + of_made)

@@ -159,6 +159,5 @@ def test_the_command_prints_a_verdict_and_writes_a_report(run, loans_csv, tmp_pa
     assert report.read_bytes().startswith(b"PK")
 
 
-def test_a_long_table_with_no_usable_variable_has_an_auc_of_a_half(loans, monkeypatch):
-    monkeypatch.setattr("sqlscore.fitting.estimation.streaming.LONG_FILE", 0)
+def test_a_table_with_no_usable_variable_has_an_auc_of_a_half(loans):
     assert sqlscore.compare(loans, "bad", min_iv=99, resample="under").to_frame()["auc"].tolist() == [0.5] * 4
