@@ -19,6 +19,7 @@ from sqlscore.model.options import Access
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.parts import Rows
 from sqlscore.model.spec import ENSEMBLES, Comparing, Resample, Spec, SpecSource
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.split import draw, hold_out
 from sqlscore.validation.result import Finding, Result
@@ -103,6 +104,7 @@ def _lineup(wanted: Comparing, spec: Spec) -> Lineup:
     return lineup
 
 
+@step("Drawing the splits")
 def _splits(sample: Sample, wanted: Comparing, spec: Spec) -> list[Sample]:
     if not wanted.folds:
         if not (spec.holdout or spec.holdout_from or spec.holdout_column):

@@ -9,6 +9,7 @@ import numpy as np
 from sqlscore.fitting.resampling.hashed import expressions, narrowed
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.score_counts import count_pairs
 from sqlscore.stats.decisions import confusion
@@ -52,6 +53,7 @@ def side(sample: Sample, held: bool) -> Sample:
     return narrowed(sample.replace(held=None), expressions(sample).equals(sample.held, int(held)))
 
 
+@step("Counting the held-out rows")
 def count_class_rows(held: Sample) -> ClassRows | None:
     """The effective goods and bads, where rows have weights."""
     if not held.weight:
@@ -61,6 +63,7 @@ def count_class_rows(held: Sample) -> ClassRows | None:
     return rows.get(0, 0.0), rows.get(1, 0.0)
 
 
+@step("Testing on held-out rows")
 def try_card(held: Sample, card: Card | None, base: Card | None, is_base: bool, threshold: float) -> Trial:
     """Score the held-out rows with a card and its baseline. None, for a fit with no variable, scores all rows alike."""
     scorers = [(model.variables, model.bounds) if model else ((), None) for model in (None if is_base else base, card)]

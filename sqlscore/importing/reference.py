@@ -10,6 +10,7 @@ from sqlscore.fitting.scaling.references import with_references
 from sqlscore.model.card import Card
 from sqlscore.model.findings import finding
 from sqlscore.model.options import Access
+from sqlscore.progress import step
 from sqlscore.samples.labels import label
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.score_counts import count_scores
@@ -17,6 +18,7 @@ from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.opening import open_source
 
 
+@step("Counting the reference rows")
 def with_reference(card: Card, data: Any, access: Access) -> Card:
     """The card with counts, performance and reason references from the reference rows. Its points do not change."""
     spec = card.spec

@@ -13,6 +13,7 @@ from sqlscore.model.bins import SIZE_QUANTILES, Distribution, Variable, value_te
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
 from sqlscore.model.values import MISSING_WORDS
+from sqlscore.progress import step
 from sqlscore.warehouse.dialects import Sql
 from sqlscore.warehouse.engine import Column
 from sqlscore.warehouse.source import Source
@@ -82,6 +83,7 @@ def refuse_shifts(card: Card, source: Source, inputs: Sequence[Column]) -> None:
         )
 
 
+@step("Checking the batch")
 def find_shifts(card: Card, source: Source, inputs: Sequence[Column], sampled: bool = False) -> tuple[int, list[Shift]]:
     """The rows that were counted, and at most one shift for each variable. `inputs` feed the card's variables."""
     limits = [_limits(variable) for variable in card.variables]

@@ -11,6 +11,7 @@ from sqlscore.model.disk import PathLike, refuse_overwriting
 from sqlscore.model.options import Access, Batch, Output, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
+from sqlscore.progress import step
 from sqlscore.scoring.application import find_name, score_application
 from sqlscore.scoring.batch import MIN_ROWS, refuse_shifts
 from sqlscore.scoring.query import kept_columns, output_names, passed_names, source_query
@@ -78,15 +79,16 @@ def score(
         if not batch.accept_shift:
             refuse_shifts(card, source, inputs)
 
-        if table:
-            source.engine.create_table(table, query, replace)
-            with suppress(DatabaseError):  # a user may be allowed to create a table but not to read it
-                _note_unseen(source.engine.ask("score/flagged", table=table)[0][0])
-            return None
-        if output and form:
-            _note_unseen(write_scores(source.engine, query, wanted.reasons, output, form))
-            return None
-        scores = _to_pandas(source.engine.table(query))
+        with step("Scoring"):
+            if table:
+                source.engine.create_table(table, query, replace)
+                with suppress(DatabaseError):  # a user may be allowed to create a table but not to read it
+                    _note_unseen(source.engine.ask("score/flagged", table=table)[0][0])
+                return None
+            if output and form:
+                _note_unseen(write_scores(source.engine, query, wanted.reasons, output, form))
+                return None
+            scores = _to_pandas(source.engine.table(query))
         if not is_frame:
             return scores
         names = list(source.columns)

@@ -4,6 +4,7 @@ import numpy as np
 
 from sqlscore.model.card import Card
 from sqlscore.model.checks import Validation
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.samples.score_counts import count_pairs
 from sqlscore.stats.decisions import from_each_up, shares
@@ -16,6 +17,7 @@ from sqlscore.warehouse.engine import Column
 SETS = ("approved by both", "swap-in", "swap-out", "declined by both")
 
 
+@step("Comparing with the other card")
 def review_against(
     review: Review, sample: Sample, class_rows: ClassRows, other: Card, inputs: list[Column], checks: Validation
 ) -> None:

@@ -9,6 +9,7 @@ from sqlscore.errors import DataError, counted, log
 from sqlscore.model.bins import Bin, Variable, value_text
 from sqlscore.model.card import Card
 from sqlscore.model.records import Record
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.scoring.bin_numbers import bin_numbers
 from sqlscore.stats.ranking import ranked
@@ -40,6 +41,7 @@ class GroupCounts(Scores, frozen=True):
     key: Any = None  # the group's value in SQL
 
 
+@step("Counting rows by bin and score")
 def count_groups(card: Card, sample: Sample, grouping: Grouping | None) -> tuple[GroupCounts, dict[str, GroupCounts]]:
     """The counts of all rows, and of each group in order."""
     variables = [_missing_apart(variable) for variable in card.variables]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sqlscore.errors import DataError, listed
+from sqlscore.progress import step
 from sqlscore.samples.sample import Sample
 from sqlscore.stats.decisions import shares
 from sqlscore.stats.grades import bandwidths, migration_p_values
@@ -15,6 +16,7 @@ from sqlscore.validation.review import Review, percent, table
 LEFT = "(left)"
 
 
+@step("Following ratings between periods")
 def review_migration(review: Review, sample: Sample, id_: str, by: Grouping, groups: dict[str, GroupCounts]) -> None:
     periods = {name: group.key for name, group in groups.items() if group.key is not None}
     if len(periods) < 2:

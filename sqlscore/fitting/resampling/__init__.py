@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
-from sqlscore.errors import log
 from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.resampling.balance import classes_in, is_short_of_bads, profile_over
 from sqlscore.fitting.screening.leaks import without_leaks
 from sqlscore.model.spec import Sampler, Spec
+from sqlscore.progress import step
 
 FAMILIES = {
     "over": "hashed",
@@ -33,8 +33,8 @@ def rebalanced(real: Profile, spec: Spec) -> Profile:
     real = without_leaks(real.replace(decisions=decisions), spec)
     if not real.plans or not (is_sampler or is_short_of_bads(classes, spec, decisions)):
         return real
-    log.info("Resampling by %s", spec.resample)
-    resampled = profile_over(real, import_module(f"{__name__}.{family}").resample(real, classes, spec))
+    with step("Resampling"):
+        resampled = profile_over(real, import_module(f"{__name__}.{family}").resample(real, classes, spec))
     ratio = f"{classes_in(resampled).ratio:.3g}" if is_sampler else f"{spec.ratio:g}"
     decisions.add_finding(
         "resampling",

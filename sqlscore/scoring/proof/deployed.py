@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlscore.errors import DatabaseError, DataError, listed
 from sqlscore.model.card import Card
 from sqlscore.model.options import Output, Proof
+from sqlscore.progress import step
 from sqlscore.scoring.batch import find_shifts
 from sqlscore.scoring.proof.definition import Definition, literals, read_definition
 from sqlscore.scoring.proof.findings import PD_TOLERANCE, SCORE_TOLERANCE, Check, Scored
@@ -20,6 +21,7 @@ MAX_SUSPECTS = 60  # how many literals that a deployed view has, and the export 
 TOLERANCES = (PD_TOLERANCE, SCORE_TOLERANCE)
 
 
+@step("Checking what is deployed")
 def check_deployed(card: Card, engine: Engine, name: Sql, data: Source | None, proof: Proof) -> list[Check]:
     """Check a deployed view or table. `data` is the table that it was scored from, if the user gave it.
 

@@ -9,6 +9,7 @@ from sqlscore.model.disk import refuse_overwriting
 from sqlscore.model.options import Access, Output, Proof, Reading
 from sqlscore.model.parsing import parse_options
 from sqlscore.model.storage import Model, load
+from sqlscore.progress import step
 from sqlscore.scoring.proof.deployed import check_batch, check_deployed, check_export
 from sqlscore.scoring.proof.findings import Check, Scored, Verification
 from sqlscore.scoring.proof.probes import NUMBER, inline, input_kinds, probe_rows
@@ -44,12 +45,14 @@ def verify(model: Model, data: Any = None, *, view: str | None = None, **options
         raise DataError("A view lives in a database. Name that with --db.")
     refuse_overwriting(access.log_sql, model, data, db)
     with open_engine(db, access) as engine:
-        checks = list(_check_probes(card, engine))
+        with step("Scoring probe rows"):
+            checks = list(_check_probes(card, engine))
         source = None if data is None else read_source(engine, data, reading, local=db is None)
         if proof.view:
             checks += check_deployed(card, engine, table_name(proof.view, engine.dialect), source, proof)
         if source and not any(check.mismatches for check in checks):
-            checks += _check_data(card, source, proof, exports=db is not None and not proof.view)
+            with step("Checking real rows"):
+                checks += _check_data(card, source, proof, exports=db is not None and not proof.view)
     notes = ["The view's SQL was not checked, so an edit that no row meets yet would go unseen."]
     return Verification(engine.dialect.name, checks, notes if proof.rows_only else [])
 
@@ -58,8 +61,8 @@ def _check_probes(card: Card, engine: Engine) -> Iterator[Check]:
     """The query takes one shape for a bare score and another for points and reasons, so both are run."""
     dialect, rows = engine.dialect, probe_rows(card, engine.dialect)
     probes = inline(dialect, rows, input_kinds(card))
-    bare = Output(keep=(NUMBER,) if hidden_columns(card, Output()) else None)
-    for shape, output in {"score": bare, "score in detail": full_output(card)}.items():
+    plain = Output(keep=(NUMBER,) if hidden_columns(card, Output()) else None)
+    for shape, output in {"score": plain, "score in detail": full_output(card)}.items():
         query = nested(table_query(card, dialect, probes, output))
         scored = Scored(card, engine, query, output_columns(dialect, output_names(card, output)))
         yield scored.against_probes(f"{shape}, on probe rows", rows, NUMBER)
