@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sqlscore
+from sqlscore.model.spec import Method
 from sqlscore.scoring.reader import read_row
 from tests.tables import bins_by_hand, in_duckdb, in_sqlite, portfolio, sqlite_of
 
-METHODS = ["woe", "additive", "logit", "fisher"]
+METHODS = get_args(Method)
 
 
 @pytest.fixture(scope="module", params=[(method, seed) for method in METHODS for seed in (1, 2)], ids=str)

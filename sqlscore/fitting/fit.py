@@ -21,7 +21,7 @@ from sqlscore.fitting.histograms.weighting import for_binning
 from sqlscore.fitting.resampling import rebalanced
 from sqlscore.fitting.sampling.opening import open_sample
 from sqlscore.fitting.scaling.calibration import with_central_tendency, with_fitted_pd
-from sqlscore.fitting.scaling.performance import with_honest_samples, with_performance
+from sqlscore.fitting.scaling.performance import with_performance, with_sample_design
 from sqlscore.fitting.scaling.ratings import with_ratings
 from sqlscore.fitting.scaling.references import with_references
 from sqlscore.fitting.screening.alone import screen_alone
@@ -72,6 +72,7 @@ def _idle_options(spec: Spec, has_rejects: bool) -> list[str]:
     lacking = {
         "rejects": () if has_rejects else ("inference", "uplift", "reject_share"),
         "resampling": ("ratio", "neighbours") if spec.resample == "none" else (),
+        "a resampler that uses them": ("neighbours",) if spec.resample in ("over", "under", "both") else (),
         "the additive method": () if spec.method == "additive" else ("smoothing",),
     }
     return [
@@ -156,7 +157,7 @@ def _card(fitted: Fitted, real: Profile, spec: Spec, decisions: Decisions, noise
 def _scaled(card: Card, samples: list[Sample]) -> Card:
     """The card with its performance and its pd, both from the real rows."""
     card = with_performance(card, count_scores(samples, card.variables, card.bounds))
-    card = with_honest_samples(card, samples)
+    card = with_sample_design(card, samples)
     if card.spec.resample != "none" or card.bounds:
         card = with_fitted_pd(card)
     return with_central_tendency(card)

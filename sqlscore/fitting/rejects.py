@@ -64,7 +64,8 @@ def with_rejects(accepts: Sample, rejects: Any, spec: Spec, fit: Callable[[list[
         scored.replace(bad=Sql(bad), weight=sql.weight(part, factor), labelled=sql.is_positive(part))
         for bad, part in ((1, sql.share(chance, True)), (0, sql.share(chance, False)))
     )
-    rate = sum(count_scores([bads], card.variables, card.bounds)["train"].bads) / (factor * _weight(training))
+    inferred = count_scores([bads], card.variables, card.bounds).get("train")  # a low cut-off may make no bads
+    rate = sum(inferred.bads) / (factor * _weight(training)) if inferred else 0.0
     accepts_rate = sum(card.samples["train"].counts.bads) / accepted["train"]
     message = (
         f"The outcomes of {training.rows:,} rejects, weighted to {share:.1%} of applicants, were inferred by {rule}. "

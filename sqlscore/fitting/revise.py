@@ -50,7 +50,10 @@ def refit(model: Model, data: Any, **options: Any) -> Card:
 
 
 def _frozen(variable: Variable, spec: Spec) -> ColumnSpec:
-    """Special codes and the place of missing values are read from the bins too: a rule might now say otherwise."""
+    """A column spec that gives these bins again.
+
+    It fixes the special codes and missing values too, since a rule such as `riskiest` could differ on new data.
+    """
     if any(bin_.kind == "range" and bin_.values for bin_ in variable.bins):
         raise ModelError(
             f"Variable {variable.name!r} joins a code to a range, which a fit cannot. Give it its own bin."

@@ -90,7 +90,7 @@ def _find_shift(review: Review, base: Baseline, cells: dict[str, Any], groups: d
 def _find_gaps(
     review: Review, base: Baseline, cells: dict[str, Any], groups: dict[str, GroupCounts], checks: Checks
 ) -> None:
-    """Unseen values and emptied bins: more often a broken feed than a change in customers."""
+    """Warn of unseen values and of bins that are now empty. These usually mean a broken feed."""
     before = base.shares
     with_unseen = [
         name

@@ -128,3 +128,8 @@ def test_the_auto_loans_card_ranks_accepts_without_the_columns_that_rejects_lack
     card = fit(*files, inference=inference, weight="weight", holdout=0.3)
     assert not {"loan_term", "loan_amt", "app_id"} & {one.name for one in card.variables}
     assert card.samples["hold-out"].auc > 0.73
+
+
+def test_a_cut_off_below_every_reject_makes_them_all_good(applicants):
+    accepts, rejects = applicants
+    assert inferred(fit(accepts, rejects, inference="hard", cutoff=0)) == pytest.approx((len(rejects), 0))

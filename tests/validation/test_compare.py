@@ -72,7 +72,7 @@ def test_on_shuffled_labels_nothing_beats_chance(shuffled):
     table = sqlscore.compare(shuffled, "bad", spec={"columns": {"x0": {"cuts": [0]}, "x1": {"cuts": [0]}}}, **options)
     table = table.to_frame()
     chance_error = np.sqrt((1 / 45 + 1 / 675) / 12)
-    assert len(table) == 4 * 9 + 3
+    assert len(table) == len(get_args(Method)) * 9 + 3
     assert (table["variables"] >= 2).all()
     assert ((table["auc"] - 0.5).abs() < 3 * chance_error).all()
 

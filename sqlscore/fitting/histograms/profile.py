@@ -27,7 +27,7 @@ USUAL_LEVELS = 1000  # more categories than this must be asked for
 
 
 class Profile(Record, frozen=True):
-    """The training rows as histograms. It depends on no method or resampler, so several fits may share it."""
+    """Training rows, real or resampled, as histograms. Fits by different methods may share it."""
 
     samples: list[Sample]
     plans: dict[str, Plan]

@@ -1,6 +1,6 @@
 """Sampling weights give estimates, and rows give evidence.
 
-All bads and as many goods, weighted back, hold as much evidence as they do unweighted. So bins and slopes are fitted
+Weighting a sample of goods up to the population adds no evidence. So bins and slopes are fitted
 with each class scaled to its effective rows, and only the intercept goes back to the weights as they were given.
 """
 

@@ -14,7 +14,7 @@ from sqlscore.model.card import Estimate
 from sqlscore.samples.terms import Term
 from sqlscore.stats.histogram import BADS, ROWS, weight
 
-MAX_COUNTED = 6  # a larger group is mostly rare categories, pooled unsorted
+MAX_COUNTED = 6  # categories of one bin that count toward the ridge; more are usually rare ones, pooled
 
 
 def fit(training: Training) -> Fitted:

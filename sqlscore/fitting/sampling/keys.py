@@ -41,7 +41,7 @@ class Shape(Record, frozen=True):
 
     @property
     def is_crowded(self) -> bool:
-        """Whether amounts within so short a span would have repeated by chance."""
+        """Whether the values are packed so densely that real amounts would have had duplicates."""
         return self.distinct**2 / 40 > self.span + 1
 
     @property
@@ -96,7 +96,7 @@ def with_keys(sample: Sample, spec: Spec) -> tuple[Sample, Spec]:
     columns = [column for column in sample.columns.values() if _is_undecided(column, spec, needs_key)]
     shapes = {column.name: _shape(sample, column) for column in _suspects(sample, columns)}
     numbers = {name: shape for name, shape in shapes.items() if sample.columns[name].kind == "number"}
-    # Forced, a code with a value for every few rows can only be meant as a number.
+    # A forced column with under five rows for each value is too fine for categories, so it is taken as a number.
     quantities = {name for name, one in numbers.items() if spec.column(name).force and one.distinct > one.rows / 5}
     sample = sample.replace(
         identifiers={name: int(shape.distinct) for name, shape in numbers.items() if shape.is_identifier(name)},
@@ -140,7 +140,7 @@ def _is_repeating_key(sample: Sample, name: str, shape: Shape, spec: Spec) -> bo
         return False
     if names.suggests(names.PARTY_KEY, name):
         return shape.distinct >= MIN_VALUES and (shape.is_clustered or shape.rows <= MAX_ROWS_PER_KEY * shape.distinct)
-    # A key's values each have a few rows, where a loan's term has favourites.
+    # A key has few rows for each value. A column such as the loan's term has a few very common values.
     if not (
         shape.is_clustered and shape.distinct >= MIN_KEY_VALUES and 2 * shape.pairs <= MAX_ROWS_PER_KEY * shape.rows
     ):

@@ -1,4 +1,4 @@
-"""From points to a whole card: performance, pd, ratings and the references of reasons. All of it from real rows."""
+"""A card's AUC and KS on each side of the split, from the real rows."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,8 +16,8 @@ def with_performance(card: Card, sides: Mapping[str, ScoreCounts]) -> Card:
     return card.replace(samples={name: _performance(counts) for name, counts in sides.items()})
 
 
-def with_honest_samples(card: Card, samples: Sequence[Sample]) -> Card:
-    """Weighted samples gain their effective rows, and a hold-out whose rows shaped the bins loses that name."""
+def with_sample_design(card: Card, samples: Sequence[Sample]) -> Card:
+    """Record the effective rows and the split. A hold-out whose rows helped to choose the bins becomes in-sample."""
     performance, sample = dict(card.samples), samples[0]
     if sample.weight and len(samples) == 1:
         _, weights, squares = count_by_bucket(sample.replace(held=None), sample.held or None, 2)

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sqlscore.errors import SpecError
-from sqlscore.fitting.scaling.performance import (
-    training_counts,
-)
+from sqlscore.fitting.scaling.performance import training_counts
 from sqlscore.model.card import Card
 from sqlscore.progress import step
 from sqlscore.samples.sample import Sample

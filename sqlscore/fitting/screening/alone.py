@@ -9,9 +9,7 @@ from sqlscore.fitting.decisions import Decisions
 from sqlscore.fitting.histograms.noise import Noise
 from sqlscore.fitting.histograms.profile import Profile
 from sqlscore.fitting.screening.drift import worst_quarters
-from sqlscore.fitting.screening.leaks import (
-    drop_if_leak,
-)
+from sqlscore.fitting.screening.leaks import drop_if_leak
 from sqlscore.model.bins import Variable
 from sqlscore.model.spec import Spec
 from sqlscore.samples.sample import Sample

@@ -50,7 +50,7 @@ def worst_quarters(variables: Sequence[Variable], sample: Sample, spec: Spec) ->
 
 
 def _psi(before: np.ndarray, after: np.ndarray) -> float:
-    """0 where the rows are so few that chance could give both this PSI and a large one."""
+    """The PSI, or 0 if it is within sampling noise and that noise alone could reach LARGE_PSI."""
     rows, degrees = after[:, ROWS].sum(), max(int(np.count_nonzero(weight(before))) - 1, 1)
     by_chance = (degrees + 4 * np.sqrt(2 * degrees)) / rows  # far into the tail of chi-square
     psi = divergence(weight(before), weight(after) * rows / weight(after).sum())

@@ -40,13 +40,13 @@ def drop_if_leak(variable: Variable, spec: Spec, decisions: Decisions, scales: t
 def _given_away(variable: Variable, scales: tuple[float, float]) -> str | None:
     """Bins that hold much of one class and next to none of the other, though the nearest other bin holds plenty.
 
-    A strong predictor comes to such bins by degrees. A column that was filled in after the outcome jumps.
+    A real predictor's bad rate changes gradually across bins. A leak's goes abruptly to near 0% or 100%.
     """
     counts = bin_counts(variable)
     is_range = np.array([bin_.kind == "range" for bin_ in variable.bins])[weight(counts) > 0]
     counts = counts[weight(counts) > 0]
     rows = counts[:, 1:] * (counts[:, ROWS] / weight(counts))[:, None]
-    weights = counts[:, 1:] / scales  # as they were given: a sample of all the bads makes any risky bin look pure
+    weights = counts[:, 1:] / scales  # undo the class scaling, which would make any risky bin look all bad
     for (side, other), name in (((1, 0), "bads"), ((0, 1), "goods")):
         rates = rows[:, other] / counts[:, ROWS]
         is_pure = weights[:, other] / weights.sum(axis=1) <= PURE * weights[:, other].sum() / weights.sum()
