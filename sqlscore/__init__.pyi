@@ -164,7 +164,7 @@ def bin(
     stepwise : default False
         Select forward and backward, in place of backward alone.
     resample : default 'none'
-        How to rebalance the training rows.
+        How to rebalance the training rows; in Python, also an imbalanced-learn sampler.
     ratio : default 1.0
         Goods to one bad after resampling.
     neighbours : default 5
@@ -483,7 +483,8 @@ def export(
     """Write the SQL that scores a table, ready to deploy. It connects to no database.
 
     `as_` chooses the form: a view, a SELECT, a table, a dbt model, a query that checks the SQL, a view that monitors
-    stability, or a PMML document. `dialect` names the engine, and `table` the table that the SQL reads.
+    stability, a PMML document, or a development table: woe, correlation or ratings.
+    `dialect` names the engine, and `table` the table that the SQL reads.
 
     Args:
         model: A card, or the path of a saved one.
@@ -674,7 +675,7 @@ def fit(
     stepwise : default False
         Select forward and backward, in place of backward alone.
     resample : default 'none'
-        How to rebalance the training rows.
+        How to rebalance the training rows; in Python, also an imbalanced-learn sampler.
     ratio : default 1.0
         Goods to one bad after resampling.
     neighbours : default 5
@@ -877,7 +878,7 @@ def import_card(
     stepwise : default False
         Select forward and backward, in place of backward alone.
     resample : default 'none'
-        How to rebalance the training rows.
+        How to rebalance the training rows; in Python, also an imbalanced-learn sampler.
     ratio : default 1.0
         Goods to one bad after resampling.
     neighbours : default 5
@@ -1074,7 +1075,7 @@ def init(
     stepwise : default False
         Select forward and backward, in place of backward alone.
     resample : default 'none'
-        How to rebalance the training rows.
+        How to rebalance the training rows; in Python, also an imbalanced-learn sampler.
     ratio : default 1.0
         Goods to one bad after resampling.
     neighbours : default 5
@@ -1424,7 +1425,7 @@ def refit(
     stepwise : default None
         Select forward and backward, in place of backward alone.
     resample : default None
-        How to rebalance the training rows.
+        How to rebalance the training rows; in Python, also an imbalanced-learn sampler.
     ratio : default None
         Goods to one bad after resampling.
     neighbours : default None

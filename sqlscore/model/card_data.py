@@ -116,6 +116,7 @@ class Outcome(Frozen, frozen=True, kw_only=True):
     """A label of the target, and what the fit took it to mean."""
 
     label: str
+    kind: Literal["number", "text", "boolean"] = "number"  # of the column that held it
     meaning: Literal["good", "bad", "indeterminate"]
     rows: int
 

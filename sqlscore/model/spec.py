@@ -1,7 +1,6 @@
 """Everything that decides a fit, or a comparison of fits."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -66,7 +65,10 @@ class Sampler:
 
     @classmethod
     def of(cls, estimator: Any) -> "Sampler":
-        sampler = cls(" ".join(re.sub(" at 0x[0-9a-fA-F]+", "", repr(estimator)).split()))
+        # A parameter such as a frame or a list may hold customers' values, so then only the class is named.
+        settings = [value for name, value in vars(estimator).items() if not name.endswith("_")]
+        is_plain = all(isinstance(value, int | float | str | None) for value in settings)
+        sampler = cls(" ".join(repr(estimator).split()) if is_plain else type(estimator).__name__)
         sampler.estimator = estimator
         return sampler
 
@@ -226,7 +228,9 @@ class Spec(Reading, frozen=True, kw_only=True):
     keep_signs: Annotated[bool, doc("Give a forced variable flat points, and not points against its risk.")] = False
     stepwise: Annotated[bool, doc("Select forward and backward, in place of backward alone.")] = False
 
-    resample: Annotated[Resample | Sampler, doc("How to rebalance the training rows.")] = "none"
+    resample: Annotated[
+        Resample | Sampler, doc("How to rebalance the training rows; in Python, also an imbalanced-learn sampler.")
+    ] = "none"
     ratio: Annotated[Positive, doc("Goods to one bad after resampling.")] = 1.0
     neighbours: Annotated[Count, doc("Neighbours of the SMOTE family.")] = 5
     inference: Annotated[Literal["hard", "fuzzy", "parcelling"], doc("How --rejects get outcomes.")] = "fuzzy"

@@ -66,9 +66,10 @@ def label(source: Source, spec: Spec, fitting: bool = True) -> Sample:
         )
     sql = source.engine.macros("macros/split")
     is_bad = sql.indicator(sql.has_label(target, bad)) if bad else Sql("0")
+    kind: Any = target.kind
     meanings: Any = {"bad": bad, "good": good, "indeterminate": indeterminate}
     outcomes = [
-        Outcome(label=value_text(value), meaning=name, rows=rows[value])
+        Outcome(label=value_text(value), kind=kind, meaning=name, rows=rows[value])
         for name in meanings
         for value in meanings[name]
     ]

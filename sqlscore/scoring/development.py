@@ -14,7 +14,9 @@ from sqlscore.warehouse.render import macros, render
 def development_query(card: Card, dialect: Dialect, relation: Sql, table: str) -> Sql:
     """One SELECT over `relation` that gives the table `woe`, `correlation` or `ratings`."""
     if not card.outcomes or card.spec.target is None:
-        raise ModelError("This card has no target. Import it again with --data and --target.")
+        raise ModelError(
+            "This card does not record its target's labels. Refit it, or import it with --data and --target."
+        )
     inputs: dict[str, Any] = {"card": card, "variables": card.variables, "sample": _sample(card, dialect, relation)}
     if table == "correlation":
         inputs["pairs"] = _pairs(card, dialect)
@@ -43,13 +45,10 @@ def _sample(card: Card, dialect: Dialect, relation: Sql) -> dict[str, Any]:
 
 
 def _target(card: Card, dialect: Dialect) -> tuple[Column, list[Any]]:
-    """The target's column, in the type that its labels suggest, and the labels in that type."""
-    name, texts = card.spec.target or "", [outcome.label for outcome in card.outcomes]
-    try:
-        return Column(name, "number", "number", dialect.ident(name)), [float(text) for text in texts]
-    except ValueError:
-        kind: Any = "boolean" if set(texts) <= {"true", "false"} else "text"
-        return Column(name, kind, kind, dialect.ident(name)), texts
+    """The target's column, in the type that it had in the fit, and the labels in that type."""
+    name, kind = card.spec.target or "", card.outcomes[0].kind
+    labels = [float(outcome.label) if kind == "number" else outcome.label for outcome in card.outcomes]
+    return Column(name, kind, kind, dialect.ident(name)), labels
 
 
 def _pairs(card: Card, dialect: Dialect) -> list[tuple[int, int]]:

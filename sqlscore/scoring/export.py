@@ -24,7 +24,8 @@ def export(model: Model, **options: Any) -> str:
     """Write the SQL that scores a table, ready to deploy. It connects to no database.
 
     `as_` chooses the form: a view, a SELECT, a table, a dbt model, a query that checks the SQL, a view that monitors
-    stability, or a PMML document. `dialect` names the engine, and `table` the table that the SQL reads.
+    stability, a PMML document, or a development table: woe, correlation or ratings.
+    `dialect` names the engine, and `table` the table that the SQL reads.
 
     Args:
         model: A card, or the path of a saved one.

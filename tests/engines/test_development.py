@@ -32,9 +32,10 @@ def exported(request, warehouse):
 
 def test_the_development_tables_give_the_cards_figures(exported):
     card, run = exported
-    woe = run("woe", "variable bin_number bin goods bads bad_rate woe iv")
+    woe = run("woe", "variable bin_number bin goods bads bad_rate woe iv card_woe")
     bins = [(v.name, b.label, b.goods, b.bads) for v in card.variables for b in v.bins if b.count]
     assert list(zip(woe.variable, woe.bin, woe.goods.astype(float), woe.bads.astype(float), strict=True)) == bins
+    assert list(woe.card_woe) == pytest.approx([b.woe for v in card.variables for b in v.bins if b.count])
     assert woe.groupby("variable").iv.sum().to_dict() == pytest.approx({v.name: v.iv for v in card.variables})
 
     ratings, shown = run("ratings", "rating goods bads bad_rate pd"), sqlscore.show(card, "ratings").query("count > 0")
@@ -56,3 +57,15 @@ def test_a_dba_sees_who_is_connected_and_a_timeout_names_its_step(warehouse):
     joiner = "&" if "?" in warehouse.reader else "?"
     with pytest.raises(sqlscore.DatabaseError, match=r"timeout.*Counting the target's labels"):
         sqlscore.fit(slow, "bad", db=f"{warehouse.reader}{joiner}options=-c%20statement_timeout%3D500")
+
+
+@pytest.mark.engines("duckdb", "sqlite")
+@pytest.mark.parametrize("labels", [("false", "true"), ("0", "1")])
+def test_a_target_of_text_is_read_as_text(warehouse, labels):
+    rows = portfolio(ROWS, 7)
+    bad, is_known = rows["bad"].to_numpy(), np.arange(ROWS) % 30 > 0
+    rows = rows.drop_columns("bad").append_column("bad", pa.array(np.where(is_known, np.array(labels)[bad], "NA")))
+    table = warehouse.load(f"text_{labels[0]}", rows)
+    card = sqlscore.fit(table, "bad", db=warehouse.db, holdout=0)
+    ratings = pd.DataFrame(warehouse.query(sqlscore.export(card, as_="ratings", dialect=warehouse.name, table=table)))
+    assert (ratings.goods.sum(), ratings.bads.sum()) == ((1 - bad)[is_known].sum(), bad[is_known].sum())

@@ -180,3 +180,12 @@ def test_too_many_categories_for_memory_are_refused(mixed, monkeypatch):
     monkeypatch.setattr(transfer, "MAX_VALUES", 2500)
     with pytest.raises(sqlscore.DataError, match="many categories"):
         sqlscore.fit(mixed, "bad", resample=ADASYN())
+
+
+def test_no_customers_value_reaches_the_model_file(loans, tmp_path):
+    frame = loans.assign(income=loans.income + np.random.default_rng(0).random(len(loans)))
+    sampler = FunctionSampler(func=lambda x, y, seen: (x, y), kw_args={"seen": frame.income.head(3).tolist()})
+    sqlscore.fit(frame, "bad", method="logit", resample=sampler).save(tmp_path / "m.json")
+    text = (tmp_path / "m.json").read_text()
+    assert "income" in text
+    assert not any(repr(value) in text for value in frame.income.dropna().tolist())

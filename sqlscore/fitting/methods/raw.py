@@ -1,6 +1,8 @@
 """Raw variables as terms: clipped curves, with an indicator for missing values and for each special code."""
 
+import math
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -21,7 +23,17 @@ def clipped_range(histogram: Histogram, clip: float) -> tuple[float, float]:
     """The training quantiles, to a bucket's width; the whole range where those would leave a constant."""
     first, last = histogram.quantiles(np.array([clip, 1 - clip]))
     low, high = float(histogram.low[first]), float(histogram.high[last])
-    return (low, high) if clip and low < high else (float(histogram.low[0]), float(histogram.high[-1]))
+    if not (clip and low < high):
+        low, high = float(histogram.low[0]), float(histogram.high[-1])
+    return _rounded_outward(low, high)
+
+
+def _rounded_outward(low: float, high: float) -> tuple[float, float]:
+    """By at most a thousandth of the range, so that the card does not hold one customer's exact value."""
+    if not 1e-100 < high - low < 1e100:
+        return low, high
+    step = Decimal(10) ** (Decimal(repr(high - low)).adjusted() - 3)
+    return float(math.floor(Decimal(repr(low)) / step) * step), float(math.ceil(Decimal(repr(high)) / step) * step)
 
 
 def curve_term(variable: Variable, histogram: Histogram, knots: Sequence[tuple[float, float]]) -> Term:

@@ -71,6 +71,8 @@ def borderline(rows: Rows, count: int, spec: Spec) -> Rows | None:
 
 def fit_resample(sampler: Any, rows: Rows, spec: Spec) -> tuple[Rows, Rows]:
     """The real rows that a sampler keeps, as often as it repeats them, and the new rows that it makes."""
+    if any(isinstance(part, SMOTENC | SMOTEN) for part in sampler.get_params(deep=True).values()):
+        raise SpecError("SMOTENC and SMOTEN work only on their own here. Inside a pipeline, use SMOTE.")
     takes_categories = isinstance(sampler, SMOTENC | SMOTEN)
     encoding = Encoding.of(rows, one_hot=not takes_categories)
     if len(rows) * (width := len(encoding.is_state_axis)) > (limit := max_values(rows.real)):
