@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import tomllib
@@ -56,3 +57,9 @@ def run(capfd):
         return SimpleNamespace(status=ended.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def without_progress():
+    """The command line turns progress messages on, which must not reach the tests that run after it."""
+    logging.getLogger("sqlscore").setLevel(logging.NOTSET)

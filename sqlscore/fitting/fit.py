@@ -116,7 +116,7 @@ def fit_scores(real: Profile, spec: Spec, resampled: Profile, is_final: bool = F
         variables = binned(rows, spec)
     with step("Screening"):
         variables = screen_alone(variables, rows, real, spec, noise)
-    with step(f"Estimating, from {len(variables)} variables"):
+    with step("Estimating"):
         fitted = _method(spec)(Training(*astuple(rows), real=real, variables=variables, spec=spec, noise=noise))
     find_undeclared_codes({v.name: real.histograms[v.name] for v in fitted.variables}, spec, decisions)
     if is_final and spec.date:

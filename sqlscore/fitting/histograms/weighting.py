@@ -15,12 +15,12 @@ from sqlscore.samples.split import count_by_bucket
 UNEVEN = 1.5  # where the classes' rows per weight differ by less, the weights are used as they are
 
 
-@step("Counting effective rows")
 def rows_per_weight(sample: Sample) -> np.ndarray:
     """For goods and for bads, what turns the weight of some training rows into Kish's effective rows."""
     if not sample.weight:
         return np.ones(2)
-    _, weights, squares = count_by_bucket(sample, None, 1)[..., 0]
+    with step("Counting effective rows"):
+        _, weights, squares = count_by_bucket(sample, None, 1)[..., 0]
     return np.array([float(f"{ratio:.12g}") for ratio in weights / np.maximum(squares, 1e-300)])
 
 
