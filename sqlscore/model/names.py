@@ -16,10 +16,10 @@ CODE = re.compile(
 DATE = re.compile(r"^(date|dt|year of) |(?<!\bto )\b(date|dt|dob|datetime|timestamp)$")
 # An amount, a count or a length of time, whatever else the name says: `mobile_spend`, `months_at_branch`.
 QUANTITY = re.compile(
-    r"\b(since|until|days|months|years|diff|count|cnt|population|per|by|at|to date)\b"
+    r"\b(since|until|days|months|years|diff|count|cnt|population|to date)\b|\b(per|by|at) (?!utc|ts|unix|epoch|ms)"
     r"|(\b(amount|amt|income|inc|salary|wages?|balance|bal|limit|price|value|debt|payment|rent|revenue|turnover|spend"
     r"|bill|assets|cost|savings|exposure|principal|mileage|score|paid)\b|(?<!of )\bloan$)"
-    rf"(?!.*\b({_NUMBER}|code|cd|type|date|dt)$)"
+    rf"(?!.*\b({_NUMBER}|code|cd|type|date|dt|at|on|ts|timestamp|datetime)$)"
 )
 PROTECTED = {
     "sex": re.compile(r"\b(sex[eo]?|\w*gender|(is)?(fe)?male|pregnan\w*)\b"),
