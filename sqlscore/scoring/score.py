@@ -143,6 +143,8 @@ def _score_few(card: Card, data: "pd.DataFrame", wanted: Output) -> "pd.DataFram
         return np.array(values, float if name == "pd" or card.decimals else np.int32)
 
     scores = pd.DataFrame({name: column(name) for name in output_names(card, wanted)})
+    if wanted.keep == ():  # a view of the caller's index would leave a weak reference on it at each call
+        return scores.set_axis(data.index.copy(deep=True))
     return _beside(data if wanted.keep is None else data[list(dict.fromkeys(wanted.keep))], scores, card, wanted)
 
 
