@@ -23,7 +23,7 @@ NOISE = 0.05  # a difference with a higher p-value is called noise
 
 
 class Trial(Record, frozen=True):
-    """A model's results on held-out rows, grouped by their score and by the baseline's, which has no resampling."""
+    """Hold-out counts for each pair of scores: this model's, and that of the same method without resampling."""
 
     counts: np.ndarray
     scores: np.ndarray
